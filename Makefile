@@ -1,0 +1,19 @@
+export CGO_ENABLED := 0
+GO ?= go
+BUILD := -trimpath -ldflags='-s -w'
+
+.PHONY: build install test lint
+
+build:
+	$(GO) build $(BUILD) -o bin/ ./cmd/rigger
+
+install:
+	$(GO) install $(BUILD) ./cmd/rigger
+
+# The scenarios run a binary that they build, which go's test cache cannot see.
+test:
+	$(GO) test -count=1 ./...
+
+lint:
+	golangci-lint run ./...
+	$(GO) vet ./...

@@ -1,0 +1,45 @@
+package problem
+
+import "strings"
+
+// Closest returns the known word that typed most likely misspells, or "".
+func Closest(typed string, known []string) string {
+	const longest = 64 // beyond this it is no typing slip, and the comparison is quadratic
+	if len(typed) > longest {
+		return ""
+	}
+	best, least := "", len(typed)/3+2
+	for _, word := range known {
+		if d := distance(strings.ToLower(typed), strings.ToLower(word)); d < least {
+			best, least = word, d
+		}
+	}
+	return best
+}
+
+// Suggest words a remedy for a word that is not among the known ones.
+func Suggest(typed string, known []string) string {
+	if word := Closest(typed, known); word != "" {
+		return "did you mean " + word + "?"
+	}
+	return "use one of: " + strings.Join(known, ", ")
+}
+
+// distance is the Levenshtein distance between a and b, in bytes.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
