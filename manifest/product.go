@@ -1,0 +1,102 @@
+// Package manifest reads the files that describe products and scopes:
+// product.toml, rigger.toml and rigger.lock.
+package manifest
+
+import (
+	"rigger/digest"
+	"rigger/internal/frontmatter"
+	"rigger/internal/problem"
+)
+
+// ProductFile is the name of a product's manifest.
+const ProductFile = "product.toml"
+
+// A Product is a valid manifest with the content of all that it selects. Its
+// parts share their bytes and must not be changed.
+type Product struct {
+	Name, Version, Description string
+
+	Hosts  []string // those it supports, in canonical order; never empty
+	Digest digest.Digest
+	Files  []File // the manifest and all that it selects, sorted by path: what Digest covers
+
+	Commands, Agents, Instructions []Prompt // each sorted by path
+	Skills                         []Skill  // sorted by path
+	Assets                         []File   // sorted by path
+	Servers                        []Server // sorted by name
+	Hooks                          []Hook   // in the manifest's order
+	StatusLine                     *StatusLine
+
+	Requires map[string]Want
+	Warnings problem.List
+}
+
+// A File is one file of a product.
+type File struct {
+	Path   string // slash-separated, in the product
+	Data   []byte
+	Exec   bool
+	Digest digest.Digest
+}
+
+// A Prompt is a command, an agent or an instruction.
+type Prompt struct {
+	// Name comes from the path, never from the front matter. commands/a/b.md is
+	// "a:b", instructions/a/b.md is "a-b", and agents/a/b.md is "b".
+	Name  string
+	File  File
+	Doc   frontmatter.Document // front matter and body; it still has the hosts field
+	Hosts []string             // the front matter's, in canonical order; nil means all
+	Paths []string             // the globs that an instruction is limited to
+}
+
+// A Skill is a folder with a SKILL.md.
+type Skill struct {
+	Name  string // the folder's; for the product's own folder, the front matter's or else the product's
+	Dir   string // in the product; "." for its own folder
+	File  File   // SKILL.md
+	Doc   frontmatter.Document
+	Files []File // everything in Dir, SKILL.md too, sorted; paths are in the product
+}
+
+// Rel returns the path of one of the skill's files below its folder.
+func (s Skill) Rel(f File) string {
+	if s.Dir == "." {
+		return f.Path
+	}
+	return f.Path[len(s.Dir)+1:]
+}
+
+// A Server is an MCP server. It has either a Command or a URL.
+type Server struct {
+	Name string
+
+	Command string
+	Args    []string
+	Env     map[string]string
+	Cwd     string
+
+	URL     string
+	Type    string // "http" or "sse" with a URL; else ""
+	Headers map[string]string
+
+	Hosts []string // in canonical order; nil means all
+	Line  int
+}
+
+// A Hook is a shell command that runs on an event.
+type Hook struct {
+	Event, Matcher, Command string
+
+	Timeout int            // in seconds; 0 leaves it to the host
+	Options map[string]any // further keys of Claude Code's handler, as encoding/json can write them
+	Hosts   []string       // in canonical order; nil means all
+	Line    int
+}
+
+// A StatusLine is the shell command that draws a host's status line.
+type StatusLine struct {
+	Command string
+	Hosts   []string // in canonical order; nil means all
+	Line    int
+}
