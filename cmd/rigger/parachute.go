@@ -1,0 +1,197 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"rigger/internal/parachute"
+	"rigger/internal/problem"
+	"rigger/internal/terminal"
+)
+
+const noSavedSession = "No saved session in this project."
+
+func newParachuteCmd(s *streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "parachute",
+		Short: "Watch a session's context, and hand its work to a fresh chat",
+		Long: `Parachute warns before a session runs out of room, and saves a note that a
+fresh chat continues from. Its status line and slash commands call these.
+
+Notes go in .parachute/, in the nearest folder upward that has one or is a git
+repository. Exit status: 0 done, 1 failed, 2 bad usage or value.`,
+		Example: `  rigger install -g parachute
+  rigger parachute set 80
+  rigger parachute status`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			known := []string{"deploy", "resume", "set", "status", "statusline"}
+			return problem.Usage(fmt.Sprintf("parachute has no command %q", args[0]), problem.Suggest(args[0], known))
+		},
+	}
+	cmd.AddCommand(newParachuteLineCmd(s), newParachuteDeployCmd(s), newParachuteResumeCmd(s),
+		newParachuteSetCmd(s), newParachuteStatusCmd(s))
+	return cmd
+}
+
+// newParachuteLineCmd gives the status line its help. Hosts reach it through serveHost.
+func newParachuteLineCmd(s *streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "statusline",
+		Short: "Print the status line for a host's JSON on stdin",
+		Long: `Print the model, the folder, and bars for the context and the tokens in use.
+Past the threshold or the token limit, that bar becomes an EJECT alarm.
+It honours COLUMNS and NO_COLOR, and always exits 0.`,
+		Example: `  echo '{"context_window":{"used_percentage":72}}' | rigger parachute statusline`,
+		Run:     func(*cobra.Command, []string) { parachute.StatusLine(s.in, s.out) },
+	}
+}
+
+func newParachuteDeployCmd(s *streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "deploy",
+		Short: "Save a hand-over note from a JSON summary on stdin",
+		Long: `Write .parachute/RESUME.md from a JSON object with the strings goal and context,
+and the lists decisions, files, done, remaining and blockers. Only goal is required.
+
+The branch and the changed files are added, secrets are redacted, and the note
+before is kept as an archive.`,
+		Example: `  echo '{"goal":"Limit logins","remaining":["Write the test"]}' | rigger parachute deploy`,
+		Args:    cobra.NoArgs,
+		RunE: inParachuteProject(func(cmd *cobra.Command, project parachute.Project) error {
+			if onTerminal(s.in) {
+				return problem.Usage("deploy reads a summary from stdin", parachute.SummaryUsage)
+			}
+			saved, err := project.Deploy(cmd.Context(), s.in, time.Now())
+			if err != nil {
+				return err
+			}
+			printLabelled(s.err, "warning", saved.Warnings)
+			fmt.Fprintln(s.out, "Saved", terminal.Line(saved.Path))
+			if saved.Archive != "" {
+				fmt.Fprintln(s.out, "The previous note is kept as", saved.Archive)
+			}
+			fmt.Fprintln(s.out, "To continue, run /parachute:resume in a new chat.")
+			fmt.Fprintln(s.out, "To hand over to a colleague, commit .parachute/.")
+			return nil
+		}),
+	}
+}
+
+func newParachuteResumeCmd(s *streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "resume",
+		Short: "Print the hand-over note, and what has changed since",
+		Long: `Print .parachute/RESUME.md, then its age, a branch that differs from the current
+one, and listed files that no longer exist. Without a note, exit 1.`,
+		Example: "  rigger parachute resume",
+		Args:    cobra.NoArgs,
+		RunE: inParachuteProject(func(cmd *cobra.Command, project parachute.Project) error {
+			text, remarks, err := project.Resume(cmd.Context(), time.Now())
+			if errors.Is(err, parachute.ErrNoNote) {
+				fmt.Fprintln(s.err, noSavedSession, "Run /parachute to save one.")
+				return exitStatus(problem.Failed)
+			} else if err != nil {
+				return err
+			}
+			if onTerminal(s.out) { // the note may come from a stranger's repository
+				text = terminal.Text(text)
+			}
+			fmt.Fprint(s.out, strings.TrimSuffix(text, "\n"), "\n\n")
+			printLabelled(s.out, "Note", remarks)
+			return nil
+		}),
+	}
+}
+
+func newParachuteSetCmd(s *streams) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "set [maxTokens] N",
+		Short: "Set the context threshold or the token limit",
+		Long: `Set the threshold, from 30 to 95 percent of the context, or the token limit, which
+is at least 10000, or 0 for none. The defaults are 70 and 200000.
+
+They are kept in ~/.claude/parachute/config.json, or under CLAUDE_CONFIG_DIR.`,
+		Example: `  rigger parachute set 80
+  rigger parachute set maxTokens 150000
+  rigger parachute set maxTokens 0`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			text, err := parachute.Set(cmd.Context(), args)
+			fmt.Fprint(s.out, text)
+			return err
+		},
+	}
+	// A negative number looks like a flag.
+	cmd.SetFlagErrorFunc(func(*cobra.Command, error) error { return parachute.SetUsage() })
+	return cmd
+}
+
+func newParachuteStatusCmd(s *streams) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the settings and the saved note",
+		Example: `  rigger parachute status
+  rigger parachute status --json`,
+		Args: cobra.NoArgs,
+		RunE: inParachuteProject(func(_ *cobra.Command, project parachute.Project) error {
+			if !asJSON {
+				printParachuteStatus(s.out, project.Status())
+				return nil
+			}
+			encoder := json.NewEncoder(s.out)
+			encoder.SetEscapeHTML(false)
+			return encoder.Encode(project.Status())
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}
+
+func printParachuteStatus(w io.Writer, status parachute.Status) {
+	limit := "disabled"
+	if status.MaxTokens > 0 {
+		limit = strconv.FormatInt(status.MaxTokens, 10)
+	}
+	fmt.Fprintf(w, "Threshold: %d%%\nToken limit: %s\n", status.Threshold, limit)
+	printLabelled(w, "Warning", status.Warnings)
+	fmt.Fprintln(w, "Archives:", status.Archives)
+	if status.Resume == nil {
+		fmt.Fprintln(w, noSavedSession)
+		return
+	}
+	fmt.Fprintf(w, "Saved: %s\nGoal: %s\n", status.Resume.SavedAt, terminal.Text(status.Resume.Goal))
+}
+
+func inParachuteProject(run func(*cobra.Command, parachute.Project) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		dir, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		return run(cmd, parachute.FindProject(dir))
+	}
+}
+
+func printLabelled(w io.Writer, label string, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintf(w, "%s: %s\n", label, terminal.Line(line))
+	}
+}
+
+func onTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

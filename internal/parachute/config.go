@@ -1,0 +1,157 @@
+// Package parachute warns before a session runs out of room, and keeps a
+// hand-over note that a fresh chat continues from.
+package parachute
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/jsonc"
+
+	"rigger/internal/folders"
+	"rigger/internal/problem"
+)
+
+// A Config says when to raise the alarm. One file serves all hosts.
+type Config struct {
+	Threshold int64 `json:"threshold"` // percent of the context window
+	MaxTokens int64 `json:"maxTokens"` // 0 switches the token trigger off
+}
+
+// A Trigger is a reason to raise the alarm.
+type Trigger string
+
+// The triggers, as the status line names them.
+const (
+	NoTrigger      Trigger = ""
+	ContextTrigger Trigger = "ctx"
+	TokensTrigger  Trigger = "tokens"
+)
+
+// Trigger returns the trigger that holds with used tokens in a context that is
+// pct percent full. If both do, it is the tokens.
+func (c Config) Trigger(used int64, pct float64) Trigger {
+	switch {
+	case c.MaxTokens > 0 && used >= c.MaxTokens:
+		return TokensTrigger
+	case Percent(pct) >= c.Threshold:
+		return ContextTrigger
+	}
+	return NoTrigger
+}
+
+// Percent returns pct as it is shown and compared: rounded half up, at most 100.
+func Percent(pct float64) int64 { return int64(math.Round(min(pct, 100))) }
+
+const (
+	thresholdKey = "threshold"
+	maxTokensKey = "maxTokens"
+
+	mostTokens = 1e15 // exact in a float64, and far from overflow in sums and percentages
+	bom        = "\ufeff"
+)
+
+// allowed reports whether a key takes the value n, and says what it does take.
+func allowed(key string, n float64) (ok bool, rule string) {
+	whole := n == math.Trunc(n)
+	if key == thresholdKey {
+		return whole && 30 <= n && n <= 95, "a whole number from 30 to 95"
+	}
+	return whole && (n == 0 || 10000 <= n && n <= mostTokens), "a whole number of at least 10000, or 0 to disable it"
+}
+
+// LoadConfig reads the config. Whatever is missing or invalid takes its default.
+func LoadConfig() Config {
+	c, _ := loadConfig()
+	return c
+}
+
+// loadConfig is [LoadConfig], with a warning for each thing that it ignored.
+func loadConfig() (Config, []string) {
+	c := Config{Threshold: 70, MaxTokens: 200000}
+	path, err := configPath()
+	var data []byte
+	if err == nil {
+		data, err = readConfig(path)
+	}
+	var object gjson.Result
+	if err == nil {
+		object, err = parseConfig(path, data)
+	}
+	if err != nil {
+		return c, []string{err.Error() + "; using the defaults"}
+	}
+	var warnings []string
+	for name, value := range object.ForEach {
+		field := &c.Threshold
+		switch name.Str {
+		case thresholdKey:
+		case maxTokensKey:
+			field = &c.MaxTokens
+		default:
+			if key := problem.Closest(name.Str, []string{thresholdKey, maxTokensKey}); key != "" {
+				warnings = append(warnings, path+": ignoring the key "+name.Raw+"; did you mean "+key+"?")
+			}
+			continue
+		}
+		if ok, rule := allowed(name.Str, value.Num); ok && value.Type == gjson.Number {
+			*field = int64(value.Num)
+		} else {
+			warnings = append(warnings, path+": ignoring "+name.Str+" "+value.Raw+": it must be "+rule)
+		}
+	}
+	return c, warnings
+}
+
+func configPath() (string, error) {
+	if dir := folders.Override("CLAUDE_CONFIG_DIR"); dir != "" {
+		return filepath.Join(dir, "parachute", "config.json"), nil
+	}
+	home, err := folders.Home()
+	return filepath.Join(home, ".claude", "parachute", "config.json"), err
+}
+
+// readConfig returns nothing for a file that is absent, and opens no FIFO,
+// which would hang the status line.
+func readConfig(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, badConfig(path, "not a regular file")
+	case info.Size() > maxInput:
+		return nil, badConfig(path, "larger than 1 MiB")
+	}
+	return os.ReadFile(path)
+}
+
+// parseConfig takes JSON as editors save it: with a BOM, comments or nothing at all.
+func parseConfig(path string, data []byte) (gjson.Result, error) {
+	if isUTF16(data) {
+		return gjson.Result{}, badConfig(path, "saved as UTF-16, not UTF-8")
+	}
+	data = bytes.TrimSpace(jsonc.ToJSONInPlace(bytes.TrimPrefix(data, []byte(bom))))
+	if len(data) == 0 {
+		data = []byte("{}")
+	}
+	if data[0] != '{' || !gjson.ValidBytes(data) {
+		return gjson.Result{}, badConfig(path, "not a valid JSON object")
+	}
+	return gjson.ParseBytes(data), nil
+}
+
+func isUTF16(data []byte) bool {
+	return len(data) >= 2 && (data[0] == 0 || data[1] == 0 || data[0] >= 0xfe && data[1] >= 0xfe)
+}
+
+func badConfig(path, message string) error {
+	return &problem.Problem{Code: "bad-config", Path: path, Message: message, Remedy: "mend or delete the file"}
+}
