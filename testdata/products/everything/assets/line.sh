@@ -1,0 +1,3 @@
+#!/bin/sh
+cat >/dev/null
+printf 'everything is in line'
