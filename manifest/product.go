@@ -29,6 +29,8 @@ type Product struct {
 
 	Requires map[string]Want
 	Warnings problem.List
+
+	where string // how messages name its folder
 }
 
 // A File is one file of a product.

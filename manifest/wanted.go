@@ -1,10 +1,18 @@
 package manifest
 
-import "rigger/digest"
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"rigger/digest"
+)
 
 // Wanted is the content of a rigger.toml.
 type Wanted struct {
-	Products map[string]Want
+	Products map[string]Want // never nil
 	Policy   Policy
 }
 
@@ -12,7 +20,7 @@ type Wanted struct {
 type Want struct {
 	Source, Version, Ref string
 
-	Hosts, Only, Skip []string
+	Hosts, Only, Skip []string // nil if not given; Hosts is in canonical order
 	Digest            digest.Digest
 	Line              int
 }
@@ -21,4 +29,95 @@ type Want struct {
 type Policy struct {
 	Sources []string // globs; nil admits any source, and an empty list none
 	Deny    []string // of "hooks", "mcp" and "statusline"
+}
+
+// ParseWanted reads a rigger.toml, which messages call name, and reports all its
+// problems at once. An empty file wants nothing. The syntax of sources and
+// version ranges is left to the code that resolves them.
+func ParseWanted(name string, data []byte) (*Wanted, error) {
+	var r report
+	top, ok := readTOML(spot{report: &r, path: name}, data)
+	if !ok {
+		return nil, r.err()
+	}
+	top.table("schema", "products", "policy")
+	w := &Wanted{Products: readWants(top.field("products")), Policy: readPolicy(top.field("policy"))}
+	if err := r.err(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func readWants(table value) map[string]Want {
+	wants := make(map[string]Want)
+	for _, v := range table.fields() {
+		checkName(v, v.key)
+		if v.table("source", "version", "ref", "hosts", "only", "skip", "digest") {
+			wants[v.key] = readWant(v)
+		}
+	}
+	return wants
+}
+
+func readWant(v value) Want {
+	w := Want{
+		Source:  v.field("source").required("github:owner/repo"),
+		Version: v.field("version").text(),
+		Ref:     v.field("ref").text(),
+		Hosts:   v.field("hosts").hosts(),
+		Only:    readPatterns(v.field("only")),
+		Skip:    readPatterns(v.field("skip")),
+		Digest:  digest.Digest(v.field("digest").text()),
+		Line:    v.line,
+	}
+	if strings.ContainsFunc(w.Source, unicode.IsControl) {
+		v.field("source").reject(v.name+".source holds a control character", `write a path with / between its folders, not \`)
+	}
+	switch ref := v.field("ref"); {
+	case w.Version != "" && w.Ref != "":
+		ref.reject(v.name+" has both a version and a ref", "keep version for a range of releases, or ref for one branch, tag or commit")
+	case strings.HasPrefix(w.Ref, "-") || strings.ContainsFunc(w.Ref, func(r rune) bool { return r <= ' ' }):
+		ref.reject(quoted(w.Ref)+" is not a git ref", "name a branch, a tag or a commit")
+	}
+	// An empty pin is a mistake too: it would silently admit anything.
+	if _, given := v.field("digest").raw.(string); given && !w.Digest.Valid() {
+		v.field("digest").reject(quoted(string(w.Digest))+" is not a digest", "write sha256: and 64 lower-case hexadecimal digits, as `rigger digest` prints them")
+	}
+	return w
+}
+
+func checkName(v value, name string) {
+	if !ValidName(name) {
+		v.reject(quoted(name)+" is not a valid name for a product",
+			fmt.Sprintf("use up to %d lower-case letters, digits and inner hyphens, as in review-kit, and no name that Windows reserves", maxName))
+	}
+}
+
+func readPatterns(list value) (patterns []string) {
+	for _, item := range list.texts() {
+		pattern := item.text()
+		if _, err := cleanGlob(pattern); err != nil {
+			item.invalid("invalid-glob", quoted(pattern)+" "+err.Error(), patternRemedy)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
+func readPolicy(v value) (p Policy) {
+	v.table("sources", "deny")
+	if v.field("sources").present() {
+		p.Sources = []string{}
+	}
+	for _, item := range v.field("sources").texts() {
+		glob := item.text()
+		if glob == "" || !doublestar.ValidatePattern(glob) {
+			item.invalid("invalid-glob", "this item of policy.sources is not a valid glob", "write one such as github:acme/**")
+		}
+		p.Sources = append(p.Sources, glob)
+	}
+	for _, item := range v.field("deny").texts() {
+		p.Deny = append(p.Deny, item.oneOf("hooks", "mcp", "statusline"))
+	}
+	return p
 }

@@ -1,0 +1,183 @@
+package manifest
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	skillFile  = "SKILL.md"
+	globSyntax = `*?[{\`
+)
+
+// A role is what a glob makes of the things that it matches.
+type role int
+
+const (
+	roleCommand role = iota
+	roleAgent
+	roleInstruction
+	roleAsset
+	roleSkill
+	roles
+)
+
+// A rule is one item of a list of globs in the manifest, or a default.
+type rule struct {
+	role    role
+	typed   value // absent for a default
+	matched bool
+}
+
+// A glob is one pattern of a rule, prepared for a walk.
+type glob struct {
+	*rule
+	pattern string
+	base    string   // its fixed leading folders, with a final slash
+	parts   []string // one for each level, up to the first that may span several
+	open    bool     // there is such a one after parts
+}
+
+// readGlobs returns the globs that select a product's files.
+func readGlobs(top value) (globs []*glob) {
+	lists := [roles]struct{ key, standard string }{
+		roleCommand:     {"commands", "commands/**/*.md"},
+		roleAgent:       {"agents", "agents/*.md"},
+		roleInstruction: {"instructions", "instructions/*.md"},
+		roleAsset:       {"assets", "assets/**"},
+		roleSkill:       {"skills", "skills/*"},
+	}
+	for role := range roles {
+		list := top.field(lists[role].key)
+		if !list.present() {
+			globs = append(globs, newGlob(&rule{role: role}, lists[role].standard))
+		}
+		for _, item := range list.texts() {
+			if pattern, ok := readGlob(item); ok {
+				globs = append(globs, (&rule{role: role, typed: item}).globs(pattern)...)
+			}
+		}
+	}
+	return globs
+}
+
+func readExcludes(list value) (patterns []string) {
+	for _, item := range list.texts() {
+		if pattern, ok := readGlob(item); ok {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
+}
+
+func readGlob(v value) (string, bool) {
+	pattern, err := cleanGlob(v.text())
+	const remedy = "write a path below the product's folder, with / between its parts, such as commands/**/*.md"
+	switch {
+	case errors.As(err, new(escapeError)):
+		v.refuse("unsafe-path", quoted(v.text())+" "+err.Error(), remedy)
+	case err != nil:
+		v.invalid("invalid-glob", quoted(v.text())+" "+err.Error(), remedy)
+	}
+	return pattern, err == nil
+}
+
+type escapeError struct{}
+
+func (escapeError) Error() string { return "leads out of the product" }
+
+// cleanGlob returns pattern without a leading ./ or a final slash. An error
+// continues a sentence about the pattern.
+func cleanGlob(pattern string) (string, error) {
+	const longest, mostChoices = 4096, 4096
+	switch {
+	case pattern == "":
+		return "", errors.New("is empty")
+	case pattern[0] == '/' || slices.Contains(strings.Split(pattern, "/"), ".."):
+		return "", escapeError{}
+	case len(pattern) > longest || choices(pattern) > mostChoices:
+		return "", errors.New("is too long, or has too many {…} choices")
+	case !doublestar.ValidatePattern(pattern):
+		return "", errors.New("is not a valid glob")
+	}
+	return path.Clean(pattern), nil
+}
+
+// choices bounds the number of alternatives that a matcher must try in turn.
+func choices(pattern string) float64 {
+	total := 1.0
+	for _, group := range strings.Split(pattern, "{")[1:] {
+		total *= float64(1 + strings.Count(group, ","))
+	}
+	return total
+}
+
+// globs returns what a pattern stands for. A plain path may be a folder, which
+// selects all below it, and a skill may be named by its SKILL.md.
+func (r *rule) globs(pattern string) []*glob {
+	switch {
+	case r.role == roleSkill && path.Base(pattern) == skillFile:
+		return []*glob{newGlob(r, path.Dir(pattern))}
+	case r.role == roleSkill || strings.ContainsAny(pattern, "*?"):
+		return []*glob{newGlob(r, pattern)}
+	}
+	return []*glob{newGlob(r, pattern), newGlob(r, path.Join(pattern, "**/*"))}
+}
+
+func newGlob(r *rule, pattern string) *glob {
+	g := &glob{rule: r, pattern: pattern}
+	if base, _ := doublestar.SplitPattern(pattern); base != "." {
+		g.base = base + "/"
+	}
+	for part := range strings.SplitSeq(pattern, "/") {
+		// A part that is not valid alone was cut inside braces.
+		if g.open = strings.Contains(part, "**") || !doublestar.ValidatePattern(part); g.open {
+			break
+		}
+		g.parts = append(g.parts, part)
+	}
+	return g
+}
+
+// follows reports whether g, which led to a folder at the given depth, may match
+// the entry called name in it, or something below that.
+func (g *glob) follows(depth int, name string) bool {
+	if depth >= len(g.parts) {
+		return g.open
+	}
+	return matches(g.parts[depth], name)
+}
+
+// goesBelow reports whether g may match something in a folder at the given depth that it led to.
+func (g *glob) goesBelow(depth int) bool { return g.open || depth < len(g.parts) }
+
+func (g *glob) selectsFile(file string) bool {
+	return g.role != roleSkill && (g.role == roleAsset || strings.EqualFold(path.Ext(file), ".md")) && matches(g.pattern, file)
+}
+
+func matches(pattern, path string) bool {
+	return pattern == path || strings.ContainsAny(pattern, globSyntax) && doublestar.MatchUnvalidated(pattern, path)
+}
+
+// warnOfIdle reports each glob that the author typed and that selected nothing.
+func warnOfIdle(globs []*glob) {
+	for _, g := range globs {
+		if g.matched || !g.typed.present() {
+			continue
+		}
+		g.matched = true // once for a rule
+		thing := "Markdown file"
+		switch g.role {
+		case roleAsset:
+			thing = "file"
+		case roleSkill:
+			thing = "folder with a " + skillFile
+		}
+		g.typed.warn("no-match", quoted(g.typed.text())+" in "+g.typed.name+" matches no "+thing,
+			"correct it or remove it; paths start at the manifest's folder, and have / between their parts")
+	}
+}

@@ -1,0 +1,77 @@
+package manifest
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A linkError says why a link cannot be followed, as a sentence about it goes on.
+type linkError string
+
+func (e linkError) Error() string { return string(e) }
+
+const (
+	errLeaves   linkError = "ends outside the source"
+	errAbsolute linkError = "is absolute, so it cannot be kept inside the source"
+	errDangles  linkError = "leads to nothing"
+	errLoops    linkError = "loops"
+	errPrivate  linkError = "leads into .git or .rigger"
+)
+
+// resolve follows name from the folder dir, in which no part is a link, to a path
+// of which the same is true. It follows links itself, one part at a time, as
+// fsys might follow one to the outside.
+func resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
+	const mostLinks = 40
+	links := 0
+	for name != "" {
+		var part string
+		part, name, _ = strings.Cut(name, "/")
+		if part == ".." && dir == "." {
+			return "", nil, errLeaves
+		}
+		if links > 0 && isPrivate(part) {
+			return "", nil, errPrivate
+		}
+		next := path.Join(dir, part)
+		info, err := fs.Lstat(fsys, next)
+		switch {
+		case errors.Is(err, fs.ErrNotExist) || err == nil && name != "" && !info.IsDir() && !isLink(info.Mode()):
+			if links == 0 {
+				return "", nil, fs.ErrNotExist
+			}
+			return "", nil, errDangles
+		case err != nil:
+			return "", nil, err
+		case !isLink(info.Mode()):
+			dir = next
+			continue
+		}
+		target, err := fs.ReadLink(fsys, next)
+		switch links++; {
+		case err != nil:
+			return "", nil, err
+		case links > mostLinks:
+			return "", nil, errLoops
+		case path.IsAbs(filepath.ToSlash(target)) || filepath.VolumeName(target) != "":
+			return "", nil, errAbsolute
+		}
+		name = filepath.ToSlash(target) + "/" + name
+	}
+	info, err := fs.Stat(fsys, dir)
+	return dir, info, err
+}
+
+func isLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
+
+// isPrivate reports whether name is that of a folder which is never part of a product.
+func isPrivate(name string) bool { return isGit(name) || strings.EqualFold(name, ".rigger") }
+
+// holds reports whether path is the folder dir or lies below it.
+func holds(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}

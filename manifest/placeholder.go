@@ -1,0 +1,113 @@
+package manifest
+
+import (
+	"slices"
+	"strings"
+
+	"rigger/internal/problem"
+)
+
+const (
+	riggerOpening  = "${rigger:"
+	envOpening     = "${env:"
+	rootVariable   = "${rigger:root}"
+	commandOpening = "${rigger:command:"
+)
+
+// placeholderAt returns the placeholder at the start of text, and false with as
+// much as belongs to it if its brace is never closed.
+func placeholderAt(text string) (string, bool) {
+	const longest = 1024
+	text = text[:min(len(text), longest)]
+	depth := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return text[:i+1], true
+			}
+		case '\r', '\n':
+			return text[:i], false
+		}
+	}
+	return text, false
+}
+
+// eachPlaceholder calls visit for each placeholder with the given opening.
+func eachPlaceholder(text, opening string, visit func(offset int, placeholder string, closed bool)) {
+	for at := 0; ; {
+		i := strings.Index(text[at:], opening)
+		if i < 0 {
+			return
+		}
+		placeholder, closed := placeholderAt(text[at+i:])
+		visit(at+i, placeholder, closed)
+		at += i + len(placeholder)
+	}
+}
+
+// riggerFault says what is wrong with a ${rigger:…}, if anything.
+func riggerFault(placeholder string, closed bool) (message, remedy string) {
+	if !closed {
+		return "the placeholder " + quoted(placeholder) + " is never closed", "add the }"
+	}
+	word, name, _ := strings.Cut(placeholder[len(riggerOpening):len(placeholder)-1], ":")
+	plain := []string{rootVariable, "${rigger:bin}", "${rigger:host}"}
+	if slices.Contains(plain, placeholder) || word == "command" && !slices.Contains(strings.Split(name, ":"), "") {
+		return "", ""
+	}
+	switch meant := problem.Closest(word, []string{"root", "bin", "host", "command"}); meant {
+	case "":
+		remedy = "use one of: " + strings.Join(plain, ", ") + ", " + commandOpening + "NAME}"
+	case "command":
+		remedy = "did you mean " + commandOpening + "NAME}?"
+	default:
+		remedy = "did you mean " + riggerOpening + meant + "}?"
+	}
+	return "unknown placeholder " + quoted(placeholder), remedy
+}
+
+func isEnvReference(placeholder string) bool {
+	name, fallback, _ := strings.Cut(placeholder[len(envOpening):len(placeholder)-1], ":-")
+	return isBare(name) && !strings.Contains(name, "-") && !isDigit(rune(name[0])) &&
+		!strings.Contains(fallback, riggerOpening) && !strings.Contains(fallback, envOpening)
+}
+
+// checked returns text, which is v's, once its placeholders have been checked.
+func (v value) checked(text string) string {
+	eachPlaceholder(text, riggerOpening, func(_ int, placeholder string, closed bool) {
+		if message, remedy := riggerFault(placeholder, closed); message != "" {
+			v.invalid("unknown-placeholder", message, remedy)
+		}
+	})
+	eachPlaceholder(text, envOpening, func(_ int, placeholder string, closed bool) {
+		if !closed || !isEnvReference(placeholder) {
+			// The text is left out, as a default may be a secret.
+			v.invalid("unknown-placeholder", v.name+" has a malformed ${env:…}", "write ${env:NAME} or ${env:NAME:-default}, with no placeholder in the default")
+		}
+	})
+	return text
+}
+
+// template returns text that may hold placeholders.
+func (v value) template() string { return v.checked(v.text()) }
+
+// warnOfPlaceholders points out those in a Markdown file that will stay as
+// typed. They are no error, since the file may be about rigger.
+func warnOfPlaceholders(file spot, text string, sharedByHosts bool) {
+	line, counted, warned := 1, 0, 0
+	eachPlaceholder(text, riggerOpening, func(offset int, placeholder string, closed bool) {
+		message, remedy := riggerFault(placeholder, closed)
+		if message == "" && sharedByHosts && (placeholder == "${rigger:host}" || strings.HasPrefix(placeholder, commandOpening)) {
+			message = quoted(placeholder) + " does not expand in a file that hosts share"
+			remedy = "use it in a command or an agent, or word this for any host"
+		}
+		if message != "" && warned < maxProblems {
+			line += strings.Count(text[counted:offset], "\n")
+			counted, warned = offset, warned+1
+			file.onLine(line).warn("unknown-placeholder", message+"; it stays as typed", remedy)
+		}
+	})
+}
