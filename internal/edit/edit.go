@@ -7,7 +7,7 @@
 // its [Scaffold].
 package edit
 
-import "errors"
+import "fmt"
 
 // A Format is a syntax that can be edited.
 type Format int
@@ -60,7 +60,8 @@ type Document interface {
 	Spelling(at At) ([]byte, error)
 	// Restore sets a value to the text that Spelling recorded.
 	Restore(at At, spelling []byte) error
-	// Line returns the line on which a value starts, or 0 if it is absent.
+	// Line returns the line on which a value starts in the file as it was read,
+	// a line nearby if it has been inserted since, and 0 if it is absent.
 	Line(at At) int
 	// Dialect describes the file as it was read.
 	Dialect() Dialect
@@ -73,5 +74,17 @@ type Document interface {
 // Open reads src, which it keeps and never changes. Empty input is an empty
 // document. Name is for messages.
 func Open(format Format, name string, src []byte, s Scaffold) (Document, error) {
-	return nil, errors.ErrUnsupported
+	f, err := readFile(name, src, s)
+	if err != nil {
+		return nil, err
+	}
+	switch format {
+	case JSON:
+		return openJSON(f)
+	case TOML:
+		return openTOML(f)
+	case Markdown:
+		return openMarkdown(f)
+	}
+	return nil, fmt.Errorf("edit: unknown format %d", format)
 }
