@@ -15,7 +15,7 @@ import (
 
 func productKeys() []string {
 	return []string{
-		"schema", "name", "version", "description", "hosts",
+		"schema", "name", "version", "description", "hosts", "namespace",
 		"commands", "skills", "agents", "instructions", "assets", "exclude",
 		"mcp", "hooks", "statusline", "requires",
 	}
@@ -29,10 +29,14 @@ func readDeclared(top value) *Product {
 		Version:     top.field("version").required("1.0.0"),
 		Description: top.field("description").text(),
 		Hosts:       top.field("hosts").hosts(),
+		namespace:   top.field("namespace").text(),
 		Requires:    readWants(top.field("requires")),
 	}
 	if p.Name != "" {
 		checkName(top.field("name"), p.Name)
+	}
+	if p.namespace != "" && !ValidName(p.namespace) {
+		top.field("namespace").reject(quoted(p.namespace)+" is not a valid namespace", "use lower-case letters, digits and inner hyphens")
 	}
 	if p.Version != "" && !isVersion(p.Version) {
 		top.field("version").reject(quoted(p.Version)+" is not a semantic version", `write three numbers, as in "1.2.0" or "2.0.0-rc.1"`)

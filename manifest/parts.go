@@ -66,9 +66,13 @@ func (l *loader) readPrompt(p *Product, file File, g *glob) Prompt {
 	own := stem[strings.LastIndexByte(stem, '/')+1:]
 	switch g.role {
 	case roleCommand:
-		prompt.Name = strings.ReplaceAll(stem, "/", ":")
+		prompt.Name = strings.ReplaceAll(path.Join(p.namespace, stem), "/", ":")
 	case roleAgent:
 		prompt.Name = strings.TrimSuffix(own, ".agent")
+		// Plugins reuse file names, and tell their agents apart by the declared ones.
+		if declared := prompt.Doc.Text("name"); p.namespace != "" && ValidName(declared) {
+			prompt.Name = declared
+		}
 	default:
 		// The name goes into a marker, where it must be one word.
 		stem = strings.ReplaceAll(strings.TrimSuffix(stem, ".instructions"), "/", " ")

@@ -30,7 +30,8 @@ type Product struct {
 	Requires map[string]Want
 	Warnings problem.List
 
-	where string // how messages name its folder
+	where     string // how messages name its folder
+	namespace string
 }
 
 // A File is one file of a product.
@@ -43,8 +44,9 @@ type File struct {
 
 // A Prompt is a command, an agent or an instruction.
 type Prompt struct {
-	// Name comes from the path, never from the front matter. commands/a/b.md is
-	// "a:b", instructions/a/b.md is "a-b", and agents/a/b.md is "b".
+	// Name comes from the path: commands/a/b.md is "a:b", instructions/a/b.md is
+	// "a-b", and agents/a/b.md is "b". In a product with the namespace n, that
+	// command is "n:a:b", and an agent has the name in its front matter.
 	Name  string
 	File  File
 	Doc   frontmatter.Document // front matter and body; it still has the hosts field
