@@ -1,0 +1,231 @@
+package importer
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"rigger/internal/shell"
+)
+
+// A dialect is the tool for which a file was written. Where several hook files
+// lie side by side, the lowest wins: it needs the least translation.
+type dialect int
+
+const (
+	claude dialect = iota
+	copilot
+	gemini
+	cursor
+)
+
+func (d dialect) String() string {
+	return [...]string{"Claude Code", "Copilot", "Gemini CLI", "Cursor"}[d]
+}
+
+// A hookFile is the hooks of one file, or of one key of a manifest.
+type hookFile struct {
+	document
+	events  object
+	dialect dialect
+}
+
+// newHookFile finds the events in value, which doc holds, and tells their
+// dialect. expected is the dialect to assume where nothing gives it away.
+func newHookFile(doc document, value object, expected dialect) hookFile {
+	f := hookFile{doc, value, expected}
+	if value.has("hooks") {
+		f.events = value.object("hooks")
+	}
+	for _, event := range f.events.keys() {
+		for _, entry := range f.events.objects(event) {
+			switch {
+			case entry.has("bash"), entry.has("powershell"), entry.has("timeoutSec"):
+				f.dialect = copilot
+				return f
+			case strings.HasPrefix(event, "Before"), strings.HasPrefix(event, "After"), event == "PreCompress":
+				f.dialect = gemini
+				return f
+			case strings.IndexFunc(event, unicode.IsLower) == 0 && expected != copilot:
+				f.dialect = cursor
+			}
+		}
+	}
+	return f
+}
+
+// readHookFile reads the hook file at name.
+func (d *draft) readHookFile(name string, expected dialect) (hookFile, bool) {
+	doc, err := d.readJSON(name)
+	d.fail(err)
+	return newHookFile(doc, doc.object, expected), err == nil
+}
+
+// addBestHooks adds the hooks of one of the files, which say the same in
+// several dialects.
+func (d *draft) addBestHooks(names []string, expected dialect) {
+	var best hookFile
+	for _, name := range names {
+		f, ok := d.readHookFile(name, expected)
+		if ok && len(f.events) > 0 && (len(best.events) == 0 || f.dialect < best.dialect) {
+			best = f
+		}
+	}
+	d.addHooks(best)
+}
+
+// addHookFolder adds the hooks of every file in a folder where each file is a
+// hook of its own, but only one of a-claude.json, a-copilot.json and the like.
+func (d *draft) addHookFolder(dir string, expected dialect) {
+	var subjects []string
+	files := map[string][]string{}
+	for _, name := range d.filesIn(dir, ".json") {
+		words := slices.DeleteFunc(strings.Split(slug(path.Base(name)), "-"), func(word string) bool {
+			return slices.Contains([]string{"claude", "copilot", "gemini", "cursor", "codex", "vscode", "hooks"}, word)
+		})
+		subject := strings.Join(words, "-")
+		subjects = appendNew(subjects, subject)
+		files[subject] = append(files[subject], name)
+	}
+	for _, subject := range subjects {
+		d.addBestHooks(files[subject], expected)
+	}
+}
+
+func (d *draft) addHooks(f hookFile) {
+	before := len(d.hooks)
+	for _, event := range f.events.keys() {
+		for _, group := range f.events.objects(event) {
+			handlers := []object{group}
+			if group.has("hooks") {
+				handlers = group.objects("hooks")
+			}
+			for _, handler := range handlers {
+				d.addHook(f, event, group.text("matcher"), handler)
+			}
+		}
+	}
+	if len(d.hooks) > before && f.dialect != claude {
+		d.note(foreignPayload(f.dialect), d.relative(f.path))
+	}
+}
+
+func (d *draft) addHook(f hookFile, event, matcher string, handler object) {
+	name, implied := claudeEvent(event)
+	command := shellCommand(handler)
+	switch kind := handler.text("type"); {
+	case kind != "" && kind != "command":
+		d.drop("hooks that are not shell commands", fmt.Sprintf("%s (%s)", event, kind))
+		return
+	case command == "":
+		d.drop("hooks with no command for a POSIX shell", event)
+		return
+	case name == "":
+		d.drop("hooks on events that Claude Code has no name for", event)
+		return
+	}
+	if implied != "" {
+		matcher = implied
+	} else if f.dialect != claude && strings.Contains(name, "Tool") {
+		matcher = claudeMatcher(matcher)
+	}
+	if matcher == "*" {
+		matcher = ""
+	}
+	hook := table{}.
+		with("event", name).
+		with("matcher", d.localNames(matcher)).
+		with("command", d.hookCommand(f, command, handler)).
+		with("timeout", seconds(handler, f.dialect))
+	if f.dialect == claude {
+		hook = hook.with("options", handler.without("type", "command", "args", "timeout", "matcher"))
+	}
+	s := section{"[[hooks]]" + hook.String(), f.at(event)}
+	if !slices.ContainsFunc(d.hooks, func(other section) bool { return other.text == s.text }) {
+		d.hooks = append(d.hooks, s)
+	}
+}
+
+// shellCommand returns what a handler of any dialect gives a POSIX shell to run.
+func shellCommand(handler object) string {
+	command := strings.TrimSpace(handler.text("bash", "command", "linux", "osx"))
+	if !handler.has("args") || command == "" {
+		return command
+	}
+	// With args, Claude Code runs no shell and substitutes only its own variables.
+	var words []string
+	for _, word := range append([]string{command}, handler.texts("args")...) {
+		words = append(words, quoteAround(word))
+	}
+	return strings.Join(words, " ")
+}
+
+// quoteAround quotes word for the shell, but for Claude Code's variables in it.
+func quoteAround(word string) string {
+	var quoted strings.Builder
+	start := 0
+	for v := range variables(word) {
+		if v.braced && strings.HasPrefix(v.name, "CLAUDE_") {
+			if v.start > start {
+				quoted.WriteString(shell.Quote(word[start:v.start]))
+			}
+			quoted.WriteString(`"` + word[v.start:v.end] + `"`)
+			start = v.end
+		}
+	}
+	if start == 0 || start < len(word) {
+		quoted.WriteString(shell.Quote(word[start:]))
+	}
+	return quoted.String()
+}
+
+// seconds returns a handler's time limit, rounded up; 0 if it has none.
+func seconds(handler object, d dialect) int {
+	limit := handler.number("timeoutSec", "timeout")
+	if d == gemini {
+		limit /= 1000
+	}
+	return int(math.Ceil(min(max(limit, 0), 24*60*60)))
+}
+
+// claudeEvent returns Claude Code's name for an event of any dialect, and the
+// matcher that the event implies. Claude Code gains events all the time, so an
+// unknown name that is spelled its way is taken for one of them.
+func claudeEvent(event string) (name, matcher string) {
+	switch event {
+	case "BeforeTool":
+		return "PreToolUse", ""
+	case "AfterTool":
+		return "PostToolUse", ""
+	case "BeforeAgent", "userPromptSubmitted", "beforeSubmitPrompt":
+		return "UserPromptSubmit", ""
+	case "AfterAgent", "agentStop":
+		return "Stop", ""
+	case "PreCompress":
+		return "PreCompact", ""
+	case "beforeShellExecution":
+		return "PreToolUse", "Bash"
+	case "afterShellExecution":
+		return "PostToolUse", "Bash"
+	case "beforeMCPExecution":
+		return "PreToolUse", "mcp__.*"
+	case "afterMCPExecution":
+		return "PostToolUse", "mcp__.*"
+	case "beforeReadFile":
+		return "PreToolUse", "Read"
+	case "afterFileEdit":
+		return "PostToolUse", "Edit|Write"
+	case "sessionStart", "sessionEnd", "preToolUse", "postToolUse", "postToolUseFailure", "preCompact",
+		"permissionRequest", "subagentStart", "subagentStop", "notification", "stop":
+		return strings.ToUpper(event[:1]) + event[1:], ""
+	case "BeforeModel", "AfterModel", "BeforeToolSelection", "ErrorOccurred":
+		return "", ""
+	}
+	if strings.IndexFunc(event, unicode.IsUpper) != 0 {
+		return "", ""
+	}
+	return event, ""
+}
