@@ -1,0 +1,177 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"rigger/digest"
+	"rigger/internal/problem"
+)
+
+var errCorrupt = errors.New("content does not match its name")
+
+// fetchURL gets an archive from the cache or its server.
+func (f *Fetcher) fetchURL(ctx context.Context, r Request) (*archive, error) {
+	where, pin := r.Spec.Location, digest.Digest(r.Pin)
+	if pin != "" && !pin.Valid() {
+		return nil, r.badPin()
+	}
+	shelf, err := f.shelf(where)
+	if err != nil {
+		return nil, err
+	}
+	if pin == "" && f.Offline {
+		pin = digest.Digest(shelf.last(r.Spec).Pin)
+	}
+	a, err := f.cachedArchive(shelf, pin, where)
+	switch corrupt := errors.Is(err, errCorrupt); {
+	case !corrupt && !errors.Is(err, fs.ErrNotExist):
+		return a, err
+	case f.Offline && corrupt:
+		return nil, corruptCache(where)
+	case f.Offline:
+		return nil, notCached(where)
+	}
+	unlock, err := shelf.lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if a, err := f.cachedArchive(shelf, pin, where); err == nil { // another run got it meanwhile
+		return a, nil
+	}
+	return f.download(ctx, shelf, r)
+}
+
+func (f *Fetcher) cachedArchive(shelf shelf, pin digest.Digest, where string) (*archive, error) {
+	if !pin.Valid() {
+		return nil, fs.ErrNotExist
+	}
+	file, err := os.Open(shelf.path(pin.Hex()))
+	if err != nil {
+		return nil, err
+	}
+	if got, err := digestOf(file); err != nil || got != pin {
+		return nil, errors.Join(errCorrupt, file.Close())
+	}
+	f.closeLater(file)
+	a, err := f.readArchive(file, where)
+	if err == nil {
+		a.pin = string(pin)
+	}
+	return a, err
+}
+
+func digestOf(r io.Reader) (digest.Digest, error) {
+	h := sha256.New()
+	_, err := io.Copy(h, r)
+	return digest.Digest("sha256:" + hex.EncodeToString(h.Sum(nil))), err
+}
+
+// download puts an archive on the locked shelf, if it is sound and as pinned.
+func (f *Fetcher) download(ctx context.Context, shelf shelf, r Request) (*archive, error) {
+	file, err := os.CreateTemp(string(shelf), incoming)
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(file.Name())
+	f.report("downloading " + r.Spec.Location)
+	got, err := curl(ctx, r.Spec, file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	if r.Pin != "" && string(got) != r.Pin {
+		return nil, &problem.Problem{
+			Code: "source-changed", Path: r.Spec.Location, Status: problem.Refused,
+			Message: "the archive has changed since it was locked: its digest is " + string(got) + ", not " + r.Pin,
+			Remedy:  "if you trust the new content, run: " + strings.TrimSpace("rigger upgrade "+r.Name),
+		}
+	}
+	if err := os.Rename(file.Name(), shelf.path(got.Hex())); err != nil {
+		return nil, err
+	}
+	a, err := f.cachedArchive(shelf, got, r.Spec.Location)
+	if err != nil {
+		_ = os.Remove(shelf.path(got.Hex()))
+		return nil, err
+	}
+	shelf.remember(r.Spec, resolution{Pin: a.pin})
+	return a, nil
+}
+
+// curl downloads with the user's own curl, and so with their proxies,
+// certificates and .netrc. Linking net/http would slow every start of rigger.
+func curl(ctx context.Context, s Spec, w io.Writer) (digest.Digest, error) {
+	cmd := exec.CommandContext(ctx, "curl", "--silent", "--show-error", "--fail", "--globoff", "--netrc-optional",
+		"--location", "--max-redirs", "10", "--proto", "=https", "--proto-redir", "=https",
+		"--connect-timeout", "30", "--speed-limit", "1", "--speed-time", "60", "--config", "-")
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stderr, cmd.WaitDelay = strings.NewReader(curlConfig(s)), &stderr, time.Second
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", cannotRun("curl", s.Location, err)
+	}
+	body := &io.LimitedReader{R: stdout, N: maxBytes + 1}
+	got, err := digestOf(io.TeeReader(body, w))
+	if err == nil && body.N == 0 {
+		err = overLimit(s.Location, "1 GiB")
+	}
+	if err != nil {
+		_ = cmd.Process.Kill()
+	}
+	if failure := cmd.Wait(); err == nil && failure != nil {
+		if err = ctx.Err(); err == nil {
+			err = downloadFailed(s, stderr.String())
+		}
+	}
+	return got, err
+}
+
+// curlConfig holds what must stay off the command line, where others can read it.
+func curlConfig(s Spec) string {
+	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
+	address, login := s.Location, ""
+	if c := s.secret; c != nil {
+		if c.query != "" {
+			address, _, _ = strings.Cut(address, "?")
+			address += "?" + c.query
+		}
+		if c.user != "" || c.password != "" {
+			login = `user = "` + quote(c.user+":"+c.password) + "\"\n"
+		}
+	}
+	return login + `url = "` + quote(strings.ReplaceAll(address, " ", "%20")) + "\"\n"
+}
+
+func downloadFailed(s Spec, stderr string) error {
+	said, _, _ := strings.Cut(stderr, "\n")
+	remedy := "check the URL and your connection, then try again"
+	if containsAny(said, "error: 401", "error: 403") {
+		remedy = "put a login for this host in ~/.netrc, or give the URL with its credentials again; rigger does not record them"
+	} else if containsAny(said, `Protocol "http"`) {
+		remedy = "the server redirects to plain http, which anyone on the way could change; use another URL"
+	}
+	return &problem.Problem{Code: "fetch-failed", Path: s.Location, Message: "the download failed: " + s.secret.scrub(said), Remedy: remedy}
+}
+
+func cannotRun(program, where string, err error) error {
+	if !errors.Is(err, exec.ErrNotFound) {
+		return err
+	}
+	return &problem.Problem{
+		Code: "missing-program", Path: where,
+		Message: "this source needs " + program + ", which is not on PATH", Remedy: "install " + program,
+	}
+}

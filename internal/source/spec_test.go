@@ -1,0 +1,117 @@
+package source
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"rigger/internal/problem"
+)
+
+func sources() map[string]Spec {
+	return map[string]Spec{
+		"parachute":                       {Kind: Bundled, Location: "parachute"},
+		" ./my kit@2 ":                    {Kind: Folder, Location: "./my kit@2"},
+		"~/kits//a":                       {Kind: Folder, Location: "~/kits//a"},
+		"../kit.TGZ":                      {Kind: Archive, Location: "../kit.TGZ"},
+		"/kits.zip//a/":                   {Kind: Archive, Location: "/kits.zip", Subdir: "a"},
+		"github:acme/agents.git/":         {Kind: Git, Location: "github:acme/agents"},
+		"github:acme/agents//a/./b@^1.2":  {Kind: Git, Location: "github:acme/agents", Subdir: "a/b", Range: "^1.2"},
+		"github:a/b//pkg/@scope/kit@f/x":  {Kind: Git, Location: "github:a/b", Subdir: "pkg/@scope/kit", Ref: "f/x"},
+		"github:a/b@@scope/kit@1.0.0":     {Kind: Git, Location: "github:a/b", Ref: "@scope/kit@1.0.0"},
+		"github:a/b//kit/@main":           {Kind: Git, Location: "github:a/b", Subdir: "kit", Ref: "main"},
+		"github:a/b@v1.2.0":               {Kind: Git, Location: "github:a/b", Ref: "v1.2.0"},
+		"github:a/b@1234567":              {Kind: Git, Location: "github:a/b", Ref: "1234567"},
+		"github:a/b@2024.01.05":           {Kind: Git, Location: "github:a/b", Ref: "2024.01.05"},
+		"github:a/b@1.2.0":                {Kind: Git, Location: "github:a/b", Range: "1.2.0"},
+		"github:a/b@>=1 <3":               {Kind: Git, Location: "github:a/b", Range: ">=1 <3"},
+		"git@example.com:a/b.git//c@main": {Kind: Git, Location: "git@example.com:a/b.git", Subdir: "c", Ref: "main"},
+		"file:///srv/it's a repo//kit@*":  {Kind: Git, Location: "file:///srv/it's a repo", Subdir: "kit", Range: "*"},
+
+		"ssh://git:hunter2@example.com:22/a@dev":               {Kind: Git, Location: "ssh://git@example.com:22/a", Ref: "dev"},
+		"HTTPS://me:hunter2@Example.com/a.git//b":              {Kind: Git, Location: "https://example.com/a.git", Subdir: "b"},
+		"https://me@work:hunter2@[::1]:8/a":                    {Kind: Git, Location: "https://[::1]:8/a"},
+		"https://example.com/kit@1.tar.gz//a":                  {Kind: Archive, Location: "https://example.com/kit@1.tar.gz", Subdir: "a"},
+		"https://example.com/a.zip?sha=1&sig=hunter2//x&ref=b": {Kind: Archive, Location: "https://example.com/a.zip?sha=1&ref=b"},
+		"https://example.com/a.zip?hunter2":                    {Kind: Archive, Location: "https://example.com/a.zip"},
+	}
+}
+
+func TestParseReadsEveryForm(t *testing.T) {
+	for text, want := range sources() {
+		got, err := Parse(text)
+		if printed := fmt.Sprintf("%v %+v %#v", got, got, got); strings.Contains(printed, "hunter2") {
+			t.Errorf("%s prints as %s", text, printed)
+		}
+		if got.secret = nil; err != nil || got != want {
+			t.Errorf("Parse(%q) = %#v, %v; want %#v", text, got, err, want)
+		}
+	}
+}
+
+func badSources() map[string]string {
+	return map[string]string{
+		"":                                      "empty",
+		"a\x1b[2J":                              "control character",
+		"acme/agents":                           "github:acme/agents",
+		"github.com/acme/agents":                "write github:acme/agents",
+		"kit.zip":                               "./kit.zip",
+		"github:acme":                           "owner and a repository",
+		"github:acme/..":                        "owner and a repository",
+		"github:acme/agents/kit":                "github:acme/agents//kit",
+		"github:a/b@main//kit":                  "comes before",
+		"github:a/b//../c":                      "inside the source",
+		"github:a/b@":                           "not the name",
+		"github:a/b@--help":                     "not the name",
+		"github:a/b@a:b":                        "not the name",
+		"github:a/b@^one":                       "not a version range",
+		"--help":                                "no known kind",
+		"ext::true":                             "no known kind",
+		"-v@example.com:a":                      "not the ssh address",
+		"git@-v:a":                              "not the ssh address",
+		"ssh://-v/a":                            "no valid host",
+		"http://me:hunter2@example.com/a":       "not encrypted",
+		"ftp://example.com/a?hunter2":           "not supported",
+		"https://me:hunter2/x@example.com/a":    "%2F",
+		"https://me:x%0Ahunter2@example.com/a":  "no valid host",
+		"https://hunter2@example.com":           "no repository",
+		"https://example.com/a?token=hunter2":   "takes no ?",
+		"https://example.com/a.zip@v1":          "has no refs",
+		"me:hunter2@example.com/a":              "no known kind",
+		"https://github.com/a/b/tree/main/c/d/": "write github:a/b//c/d@main",
+	}
+}
+
+func TestParseExplainsBadSourcesWithoutTheirSecrets(t *testing.T) {
+	for text, words := range badSources() {
+		_, err := Parse(text)
+		if err == nil {
+			t.Errorf("%q was accepted", text)
+			continue
+		}
+		p := problem.From(err)[0]
+		if said := p.Error() + p.Remedy; p.Status != problem.Invalid || !strings.Contains(said, words) || strings.ContainsAny(said, "\x1b") || strings.Contains(said, "hunter2") {
+			t.Errorf("%q: got %q, want %q", text, said, words)
+		}
+	}
+}
+
+// What is recorded must read back as the same source.
+func FuzzParse(f *testing.F) {
+	for text := range sources() {
+		f.Add(text)
+	}
+	for text := range badSources() {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		spec, err := Parse(text)
+		if err != nil {
+			return
+		}
+		want := Spec{Kind: spec.Kind, Location: spec.Location, Subdir: spec.Subdir}
+		if got, err := Parse(spec.String()); err != nil || got != want || want.Location[0] == '-' {
+			t.Fatalf("%q is recorded as %q, which reads as %#v, %v", text, spec, got, err)
+		}
+	})
+}

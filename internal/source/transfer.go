@@ -1,0 +1,180 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// fetch resolves a request to a commit, and gets the files of its subfolder.
+func (r *remote) fetch(ctx context.Context, req Request) (*Tree, error) {
+	shelf, err := r.fetcher.shelf(r.location)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.resolve(ctx, shelf, req)
+	if err != nil {
+		return nil, err
+	}
+	c, _ := r.commits.get(found.Pin, func() (*commit, error) {
+		c := &commit{remote: r, shelf: shelf, resolution: found, trees: map[string][]node{}}
+		r.fetcher.closeLater(c)
+		return c, nil
+	})
+	fsys, err := c.open(ctx, req.Spec)
+	if err != nil {
+		return nil, err
+	}
+	if req.Pin == "" {
+		shelf.remember(req.Spec, found)
+	}
+	return &Tree{FS: fsys, Dir: req.Spec.dir(), Name: req.Spec.name(), Pin: found.Pin, Tag: found.Tag}, nil
+}
+
+func (r *remote) resolve(ctx context.Context, shelf shelf, req Request) (resolution, error) {
+	switch id := strings.ToLower(req.Spec.Ref); {
+	case req.Pin != "" && !isCommitID(req.Pin):
+		return resolution{}, req.badPin()
+	case req.Pin != "":
+		return resolution{Pin: req.Pin}, nil
+	case isCommitID(id):
+		return resolution{Pin: id}, nil
+	case r.fetcher.Offline:
+		if last := shelf.last(req.Spec); isCommitID(last.Pin) {
+			return last, nil
+		}
+		return resolution{}, notCached(req.Spec.String())
+	}
+	all, err := r.list(ctx, req.Spec)
+	if err != nil {
+		return resolution{}, err
+	}
+	found, err := all.resolve(req)
+	if err != nil || isCommitID(found.Pin) {
+		return found, err
+	}
+	if last := shelf.last(req.Spec); isCommitID(last.Pin) && strings.HasPrefix(last.Pin, found.Pin) {
+		return last, nil
+	}
+	return r.expand(ctx, shelf, found.Pin, all)
+}
+
+// expand finds the commit that an abbreviation stands for. No server does that,
+// so it takes the history, without the files where the server allows.
+func (r *remote) expand(ctx context.Context, shelf shelf, short string, all refs) (resolution, error) {
+	unlock, err := shelf.lock(ctx)
+	if err != nil {
+		return resolution{}, err
+	}
+	defer unlock()
+	var anyID string
+	for _, anyID = range all {
+		break
+	}
+	dir, err := newRepository(shelf, anyID)
+	if err != nil {
+		return resolution{}, err
+	}
+	defer os.RemoveAll(dir)
+	if err := r.transfer(ctx, dir, everyRef, withoutFiles); err != nil {
+		return resolution{}, err
+	}
+	id := commitIn(ctx, dir, short)
+	if !strings.HasPrefix(id, short) {
+		return resolution{}, missingRef(r.location, fmt.Sprintf("it has no branch, tag or single commit %q", short), "check the name, or give more of the commit's id")
+	}
+	_ = os.Rename(dir, shelf.path(id)) // which fails if the commit is there already
+	return resolution{Pin: id}, nil
+}
+
+// What to ask a server for, and how.
+const (
+	everyRef     = "+refs/heads/*:refs/heads/*\n+refs/tags/*:refs/tags/*"
+	withoutPast  = "--depth=1"
+	withoutFiles = "--filter=blob:none" // a server that cannot filter sends them anyway
+)
+
+// transfer fetches the wanted refs or objects, one to a line, into dir.
+func (r *remote) transfer(ctx context.Context, dir, wanted string, options ...string) error {
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", "--stdin"}
+	if slices.Contains(options, withoutFiles) { // or git would record the remote in dir, to fetch from by itself
+		args = append([]string{"-c", "remote." + remoteName + ".promisor=true", "-c", "remote." + remoteName + ".partialCloneFilter=blob:none"}, args...)
+	}
+	r.fetcher.report("fetching " + r.location)
+	_, err := r.run(ctx, dir, wanted+"\n", slices.Concat(args, options, []string{remoteName})...)
+	return err
+}
+
+// download puts a commit on the locked shelf, in place of any copy there. It
+// asks for the least first, and for more from a server that declines.
+func (r *remote) download(ctx context.Context, shelf shelf, want resolution, partial bool) error {
+	type request struct {
+		wanted  string
+		options []string
+	}
+	requests := []request{{want.Pin, []string{withoutPast}}, {want.ref, []string{withoutPast}}, {everyRef, nil}}
+	if partial {
+		requests[0].options = append(requests[0].options, withoutFiles)
+	}
+	for _, req := range requests {
+		if req.wanted == "" {
+			continue
+		}
+		dir, err := newRepository(shelf, want.Pin)
+		if err != nil {
+			return err
+		}
+		err = r.transfer(ctx, dir, req.wanted, req.options...)
+		if err == nil && commitIn(ctx, dir, want.Pin) == want.Pin {
+			return replaceFolder(shelf.path(want.Pin), dir)
+		}
+		_ = os.RemoveAll(dir)
+		if err != nil && codeOf(err) != declined {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return missingRef(r.location, "it has no commit "+want.Pin,
+		"if its history was rewritten and you trust what it holds now, run: rigger upgrade")
+}
+
+// newRepository makes an empty bare repository for ids like the given one. git
+// init would cost a process, and copy the user's hooks into it.
+func newRepository(shelf shelf, id string) (string, error) {
+	dir, err := os.MkdirTemp(string(shelf), incoming)
+	if err != nil {
+		return "", err
+	}
+	config := "[core]\n\tbare = true\n\trepositoryFormatVersion = 1\n"
+	if len(id) == 64 {
+		config += "[extensions]\n\tobjectFormat = sha256\n"
+	}
+	return dir, errors.Join(
+		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
+		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
+		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/"+remoteName+"\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
+	)
+}
+
+// commitIn returns the whole id of a commit that dir holds, or "".
+func commitIn(ctx context.Context, dir, id string) string {
+	out, _ := localGit(ctx, dir, "rev-parse", "--quiet", "--verify", id+"^{commit}").Output()
+	return strings.TrimSpace(string(out))
+}
+
+func replaceFolder(name, with string) error {
+	old := with + "-old"
+	if err := os.Rename(name, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	defer os.RemoveAll(old)
+	return os.Rename(with, name)
+}
