@@ -17,3 +17,14 @@ test:
 lint:
 	golangci-lint run ./...
 	$(GO) vet ./...
+
+.PHONY: docs release release-check
+
+docs:
+	$(GO) test ./cmd/rigger -count=1 -run '^TestCommandReferenceIsCurrent$$' -update
+
+release:
+	.ci/release
+
+release-check:
+	.ci/release-check
