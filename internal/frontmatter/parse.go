@@ -33,6 +33,8 @@ type parser struct {
 	Document
 	untidy bool // some host would stumble, though nothing had to be guessed
 	depth  int  // of a nested map that is being mended
+
+	anchored map[string]string // values as typed, by the alias that repeats them
 }
 
 func (p *parser) warn(line int, remedy, format string, args ...any) {
@@ -127,6 +129,7 @@ type piece struct {
 	value    string // the part of source after the colon
 	line     int
 	overruns bool // it goes on in a line that is not indented
+	runsOn   bool // and no closing quote says where it ends
 }
 
 // readFields reads head, whose first line has the given number. It reports
@@ -157,29 +160,28 @@ func (p *parser) readFields(head string, line int) ([]Field, bool) {
 func split(head string, number int) (pieces []piece, ok bool) {
 	pieces = make([]piece, 0, 4)
 	var start, valueStart, end int
-	inProse := false // here a line such as "user: hello" is more likely text than a field
+	// In text that runs on, a line such as "user: hello" is no field.
+	quoteEnd := 0
 	for line := range strings.Lines(head) {
 		end += len(line)
 		number++
 		content := strings.TrimSuffix(line, "\n")
 		key, value, isKey := cutKey(content)
 		switch {
-		case isKey && (!inProse || isKnown(key)):
+		case isKey && (isKnown(key) || end > quoteEnd && (len(pieces) == 0 || !pieces[len(pieces)-1].runsOn)):
 			start = end - len(line)
 			valueStart = start + len(content) - len(value)
 			pieces = append(pieces, piece{key: key, line: number - 1})
-			inProse = opensQuote(value)
-		case strings.TrimSpace(content) == "" || content[0] == '#':
-			continue
+			quoteEnd = end + quotedLength(value, head[end:])
 		case len(pieces) == 0:
-			if strings.TrimSpace(content)[0] == '#' {
-				continue
+			if text := strings.TrimLeft(content, " \t"); text != "" && text[0] != '#' {
+				return nil, false
 			}
-			return nil, false
-		case isIndented(content) || isItem(content) || content == "]" || content == "}":
-			inProse = pieces[len(pieces)-1].overruns
+			continue
+		case content == "" || content[0] == '#' || content == "]" || content == "}" || isIndented(content) || isItem(content):
 		default:
-			pieces[len(pieces)-1].overruns, inProse = true, true
+			last := &pieces[len(pieces)-1]
+			last.overruns, last.runsOn = true, end > quoteEnd
 		}
 		last := &pieces[len(pieces)-1]
 		last.source, last.value = head[start:end], head[valueStart:end]
@@ -195,14 +197,15 @@ func cutKey(line string) (key, value string, ok bool) {
 	}
 	key, value, ok = strings.Cut(line, ":")
 	key = strings.TrimRight(key, " \t")
-	if !ok || key == "" || len(key) > maxKey || key[0] == '-' || strings.ContainsFunc(key, breaksKey) {
+	if !ok || key == "" || len(key) > maxKey || key[0] == '-' || key[0] == ' ' || strings.HasPrefix(key, "...") || strings.ContainsFunc(key, breaksKey) {
 		return "", "", false
 	}
-	return key, value, value == "" || isIndented(value) || isKnown(key)
+	const mostWords = 3 // more is a sentence
+	return key, value, isKnown(key) || (value == "" || isIndented(value)) && strings.Count(key, " ") < mostWords
 }
 
 func breaksKey(r rune) bool {
-	return r <= ' ' || strings.ContainsRune("\"'`#*&!|>%@<[]{}(),?", r)
+	return r < ' ' || strings.ContainsRune("\"'`#*&!|>%@<[]{}(),?", r)
 }
 
 // isKnown reports whether key means something to a host or to rigger.
@@ -220,9 +223,17 @@ func isIndented(line string) bool { return line != "" && (line[0] == ' ' || line
 
 func isItem(line string) bool { return line == "-" || strings.HasPrefix(line, "- ") }
 
-func opensQuote(value string) bool {
+// quotedLength returns how far into the following lines a quotation reaches that
+// value leaves open, if its closing quote ends a line there.
+func quotedLength(value, following string) int {
 	value = strings.TrimSpace(value)
-	return value != "" && (value[0] == '"' || value[0] == '\'') && !strings.Contains(value[1:], value[:1])
+	if value == "" || value[0] != '"' && value[0] != '\'' || strings.Contains(value[1:], value[:1]) {
+		return 0
+	}
+	if i := strings.IndexByte(following, value[0]); i >= 0 && strings.HasPrefix(following[i+1:], "\n") {
+		return i + 2
+	}
+	return 0
 }
 
 // isPrintable reports whether every YAML reader admits all the characters of text.

@@ -2,6 +2,7 @@ package frontmatter
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,8 +17,12 @@ func (p *parser) readField(c piece) Field {
 	if text, ok := simpleText(c); ok {
 		return Field{Key: c.key, Text: text, source: c.source}
 	}
+	if earlier, ok := p.anchored[strings.TrimSpace(c.value)]; ok {
+		c.value, c.source = earlier, quote(c.key)+":"+earlier
+	}
 	f, fault := readYAML(c)
 	if fault == "" {
+		p.noteAnchor(c)
 		return f
 	}
 	f = p.mend(c)
@@ -27,6 +32,18 @@ func (p *parser) readField(c piece) Field {
 	}
 	p.warn(c.line, remedy, "the value of %q %s; it is read as typed", c.key, fault)
 	return f
+}
+
+// noteAnchor lets a later field repeat the value of c, as *name does &name.
+func (p *parser) noteAnchor(c piece) {
+	const longest = 512 // a few aliases must not blow a small file up
+	value := strings.TrimLeft(c.value, " ")
+	if end := strings.IndexAny(value, " \n"); end > 1 && value[0] == '&' && len(value) <= longest {
+		if p.anchored == nil {
+			p.anchored = make(map[string]string)
+		}
+		p.anchored["*"+value[1:end]] = value[end:]
+	}
 }
 
 // simpleText reads the commonest lines without the cost of a YAML parser.
@@ -72,12 +89,12 @@ func readYAML(c piece) (f Field, fault string) {
 		return f, "holds a control character or is not UTF-8"
 	}
 	root, err := parseYAML(c.source)
-	if err != nil || root.Content[0].Value != c.key || !isSound(root, 0) {
+	if err != nil || root.Content[0].Value != c.key || !isSound(root) {
 		return f, invalid
 	}
 	f = Field{Key: c.key, source: c.source}
 	value := root.Content[1]
-	typed := strings.TrimSpace(c.value)
+	typed, _, _ := strings.Cut(strings.TrimSpace(withoutComments(c.value)), "\n#")
 	if value.Kind == yaml.ScalarNode {
 		if value.Tag != "!!null" {
 			f.Text = value.Value
@@ -103,28 +120,22 @@ func readYAML(c piece) (f Field, fault string) {
 
 // isSound checks what the parser leaves to a decoder, on which hosts would fail:
 // a key that occurs twice, a tag of unknown meaning, and too deep a nesting.
-func isSound(n *yaml.Node, depth int) bool {
-	if depth > maxNesting || n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
+func isSound(root *yaml.Node) bool {
+	var decoded any
+	return isShallow(root, maxNesting) && root.Decode(&decoded) == nil
+}
+
+func isShallow(n *yaml.Node, levels int) bool {
+	const mostKeys = 2000 // the decoder compares each with all the others
+	if levels < 0 || n.Kind == yaml.MappingNode && len(n.Content) > 2*mostKeys || n.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(n.Tag, "!!") {
 		return false
 	}
-	keys := make(map[string]bool)
-	for i, child := range n.Content {
-		if n.Kind == yaml.MappingNode && i%2 == 0 {
-			if child.Kind != yaml.ScalarNode || keys[child.Value] {
-				return false
-			}
-			keys[child.Value] = true
-		}
-		if !isSound(child, depth+1) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(n.Content, func(child *yaml.Node) bool { return !isShallow(child, levels-1) })
 }
 
 // misreading says how a valid scalar differs from what was typed, if it does.
 func misreading(key, typed string, value *yaml.Node) string {
-	if value.Anchor != "" || strings.HasPrefix(typed, "!") && !strings.HasPrefix(typed, "!!str ") {
+	if value.Anchor != "" && isProse(key) || strings.HasPrefix(typed, "!") && !strings.HasPrefix(typed, "!!str ") {
 		return "loses its first word in YAML"
 	}
 	if value.Style != 0 {
@@ -141,94 +152,4 @@ func misreading(key, typed string, value *yaml.Node) string {
 		return "is not text in YAML"
 	}
 	return ""
-}
-
-// mend reads a piece line by line.
-func (p *parser) mend(c piece) Field {
-	first, rest, _ := strings.Cut(c.value, "\n")
-	first = strings.TrimSpace(first)
-	typed := strings.TrimSpace(c.value)
-	if len(first) <= 2 && first != "" && strings.Trim(first, "+-") == first[:1] && strings.ContainsAny(first, "|>") {
-		return Text(c.key, strings.TrimSpace(dedent(rest)))
-	}
-	if !isProse(c.key) {
-		if inner, ok := bracketed(typed); ok {
-			return List(c.key, splitItems(strings.ReplaceAll(inner, "\n", " "))...)
-		}
-		if first == "" {
-			if f, ok := p.mendBlock(c.key, rest); ok {
-				return f
-			}
-		}
-	}
-	return Text(c.key, unquote(fold(typed)))
-}
-
-// bracketed returns what is inside text if it is one pair of square brackets.
-func bracketed(text string) (string, bool) {
-	depth := 0
-	for i := range len(text) {
-		switch text[i] {
-		case '[':
-			depth++
-		case ']':
-			depth--
-		}
-		if depth <= 0 {
-			if i == 0 || i < len(text)-1 {
-				break
-			}
-			return text[1:i], true
-		}
-	}
-	return "", false
-}
-
-// mendBlock reads the lines below a key as a list or a map.
-func (p *parser) mendBlock(key, block string) (Field, bool) {
-	if items, ok := blockItems(block); ok {
-		return List(key, items...), true
-	}
-	const deepest = 8 // each level parses its text again
-	if p.depth == deepest {
-		return Field{}, false
-	}
-	inner := parser{depth: p.depth + 1}
-	fields, _ := inner.readFields(block, 0)
-	var source strings.Builder
-	source.WriteString(quote(key) + ":\n")
-	for _, f := range fields {
-		for line := range strings.Lines(f.source) {
-			source.WriteString("  " + line)
-		}
-	}
-	root, err := parseYAML(source.String())
-	return Field{Key: key, Kind: KindNested, source: source.String()}, len(fields) > 0 && err == nil && isSound(root, 0)
-}
-
-func blockItems(block string) (items []string, ok bool) {
-	for line := range strings.Lines(block) {
-		switch line = strings.TrimSpace(line); {
-		case isItem(line):
-			items = append(items, unquote(strings.TrimSpace(line[1:])))
-		case line != "" && line[0] != '#':
-			return nil, false
-		}
-	}
-	return items, len(items) > 0
-}
-
-// fold joins lines as YAML does: with a space, or a line break for a blank one.
-func fold(text string) string {
-	var b strings.Builder
-	gap := ""
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" {
-			gap = "\n"
-			continue
-		}
-		b.WriteString(gap + line)
-		gap = " "
-	}
-	return b.String()
 }
