@@ -186,9 +186,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(full)
 	f.Add(head + `commands = ["{a,b}/**/*.md", "a/[x]\\*"]` + "\nskills = [\".\", \"a\"]\nexclude = [\"b/*\"]")
 	f.Fuzz(func(t *testing.T, text string) {
-		files := tree{"a/x.md": "", "a/SKILL.md": "", "b/l": "-> ../a"}.fs()
-		files["product.toml"] = tree{"x": "\n" + text}.fs()["x"]
-		p, err := manifest.Load(files, ".", "")
+		files := tree{"product.toml": text, "a/x.md": "", "a/SKILL.md": "", "b/l": "-> ../a"}
+		p, err := manifest.Load(files.fs(), ".", "")
 		explained(t, err)
 		if err == nil && (!manifest.ValidName(p.Name) || !p.Digest.Valid() || len(p.Hosts) == 0) {
 			t.Errorf("incomplete product: %+v", p)

@@ -97,16 +97,16 @@ func (v value) template() string { return v.checked(v.text()) }
 // warnOfPlaceholders points out those in a Markdown file that will stay as
 // typed. They are no error, since the file may be about rigger.
 func warnOfPlaceholders(file spot, text string, sharedByHosts bool) {
-	line, counted, warned := 1, 0, 0
+	line, counted := 1, 0
 	eachPlaceholder(text, riggerOpening, func(offset int, placeholder string, closed bool) {
 		message, remedy := riggerFault(placeholder, closed)
 		if message == "" && sharedByHosts && (placeholder == "${rigger:host}" || strings.HasPrefix(placeholder, commandOpening)) {
 			message = quoted(placeholder) + " does not expand in a file that hosts share"
 			remedy = "use it in a command or an agent, or word this for any host"
 		}
-		if message != "" && warned < maxProblems {
+		if message != "" {
 			line += strings.Count(text[counted:offset], "\n")
-			counted, warned = offset, warned+1
+			counted = offset
 			file.onLine(line).warn("unknown-placeholder", message+"; it stays as typed", remedy)
 		}
 	})

@@ -17,8 +17,11 @@ const (
 	maxNesting  = 256
 )
 
-// maxProblems keeps a file of garbage from filling the screen.
-const maxProblems = 100
+// These keep a file of garbage from filling the screen.
+const (
+	maxProblems = 100
+	maxWarnings = 1000
+)
 
 // A report collects all that is wrong, so that one run shows everything.
 type report struct {
@@ -46,7 +49,9 @@ func (s spot) refuse(code, message, remedy string) {
 }
 
 func (s spot) warn(code, message, remedy string) {
-	s.warnings = append(s.warnings, s.problem(0, code, message, remedy))
+	if len(s.warnings) < maxWarnings {
+		s.warnings = append(s.warnings, s.problem(0, code, message, remedy))
+	}
 }
 
 func (s spot) onLine(line int) spot {
@@ -92,10 +97,12 @@ func shown(where, path string) string {
 }
 
 // quoted returns a user's text for a message: in quotes, harmless and short.
-func quoted(text string) string {
-	const longest = 100
+func quoted(text string) string { return fmt.Sprintf("%q", shortened(text)) }
+
+func shortened(text string) string {
+	const longest = 120
 	if len(text) > longest {
-		text = strings.ToValidUTF8(text[:longest], "") + "…"
+		return strings.ToValidUTF8(text[:longest], "") + "…"
 	}
-	return fmt.Sprintf("%q", text)
+	return text
 }

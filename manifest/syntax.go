@@ -247,5 +247,5 @@ func (s *scanner) syntaxError(line int, message string) {
 			remedy = `double each \ inside double quotes, or put the text in single quotes`
 		}
 	}
-	s.file.onLine(line).invalid("syntax", "not valid TOML: "+message, remedy)
+	s.file.onLine(line).invalid("syntax", "not valid TOML: "+shortened(message), remedy)
 }

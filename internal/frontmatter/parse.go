@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	fence      = "---"
-	maxSize    = 1 << 20 // how far a closing fence is looked for
-	maxKey     = 128
-	maxNesting = 256
+	fence       = "---"
+	maxSize     = 1 << 20 // how far a closing fence is looked for
+	maxKey      = 128
+	maxNesting  = 256
+	maxWarnings = 20
 )
 
 // Parse reads a Markdown file. It never fails: what is not valid YAML, or would
@@ -38,7 +39,9 @@ type parser struct {
 }
 
 func (p *parser) warn(line int, remedy, format string, args ...any) {
-	p.warnings = append(p.warnings, Warning{Line: line, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	if len(p.warnings) < maxWarnings {
+		p.warnings = append(p.warnings, Warning{Line: line, Message: fmt.Sprintf(format, args...), Remedy: remedy})
+	}
 }
 
 func (p *parser) read(text []byte) {
@@ -135,7 +138,8 @@ type piece struct {
 // readFields reads head, whose first line has the given number. It reports
 // false if head does not start with a key.
 func (p *parser) readFields(head string, line int) ([]Field, bool) {
-	pieces, ok := split(dedent(head), line)
+	flush := dedent(head)
+	pieces, ok := split(flush, line)
 	if !ok {
 		return nil, false
 	}
@@ -152,8 +156,8 @@ func (p *parser) readFields(head string, line int) ([]Field, bool) {
 		seen[f.Key] = len(fields)
 		fields = append(fields, f)
 	}
-	// Comments and blank lines between the fields are in no piece.
-	p.untidy = p.untidy || strings.HasPrefix(head, "\t") || strings.Contains(head, "\n\t") || !isPrintable(head)
+	// Indentation and the comments above the first field are in no piece.
+	p.untidy = p.untidy || flush != head || strings.HasPrefix(head, "\t") || strings.Contains(head, "\n\t") || !isPrintable(head)
 	return fields, true
 }
 

@@ -30,7 +30,7 @@ func (p *parser) readField(c piece) Field {
 	if f.Kind != KindText {
 		remedy = "put each value in double quotes, and indent with spaces"
 	}
-	p.warn(c.line, remedy, "the value of %q %s; it is read as typed", c.key, fault)
+	p.warn(c.line, remedy, "the field %q %s; it is read as typed", c.key, fault)
 	return f
 }
 
@@ -91,6 +91,9 @@ func readYAML(c piece) (f Field, fault string) {
 	root, err := parseYAML(c.source)
 	if err != nil || root.Content[0].Value != c.key || !isSound(root) {
 		return f, invalid
+	}
+	if root.Content[0].Tag != "!!str" {
+		return f, "has a key that is not text in YAML"
 	}
 	f = Field{Key: c.key, source: c.source}
 	value := root.Content[1]
