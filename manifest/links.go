@@ -21,10 +21,11 @@ const (
 	errPrivate  linkError = "leads into .git or .rigger"
 )
 
-// resolve follows name from the folder dir, in which no part is a link, to a path
+// Resolve follows name from the folder dir, in which no part is a link, to a path
 // of which the same is true. It follows links itself, one part at a time, as
-// fsys might follow one to the outside.
-func resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
+// fsys might follow one to the outside. An error that is not fsys's own completes
+// the sentence "the link …".
+func Resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
 	const mostLinks = 40
 	links := 0
 	for name != "" {

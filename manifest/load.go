@@ -83,12 +83,12 @@ func (l *loader) unreadable(path string, err error) {
 
 // findManifest returns the real place of dir, and the manifest in it.
 func (l *loader) findManifest(dir string) (root string, manifest pick, ok bool) {
-	root, info, err := resolve(l.fsys, ".", dir)
+	root, info, err := Resolve(l.fsys, ".", dir)
 	if err == nil && !info.IsDir() {
 		err = fs.ErrNotExist
 	}
 	if err == nil {
-		manifest.actual, info, err = resolve(l.fsys, root, ProductFile)
+		manifest.actual, info, err = Resolve(l.fsys, root, ProductFile)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

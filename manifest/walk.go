@@ -171,7 +171,7 @@ func (w *walker) visit(f *folder, entry fs.DirEntry, globs []*glob) {
 func (w *walker) follow(f *folder, p *pick, asFile, asFolder bool) bool {
 	end, ok := w.resolved[p.actual]
 	if !ok {
-		end.actual, end.info, end.err = resolve(w.fsys, f.actual, p.entry.Name())
+		end.actual, end.info, end.err = Resolve(w.fsys, f.actual, p.entry.Name())
 		w.resolved[p.actual] = end
 	}
 	for above := f; above != nil && asFolder && end.err == nil; above = above.parent {
