@@ -9,8 +9,8 @@ import (
 	"rigger/internal/frontmatter"
 )
 
-// addCopilotFile adds a file whose name says what it is, and reports whether it does.
-func (d *draft) addCopilotFile(name string) bool {
+// addCopilotFile adds a file whose name says what it is.
+func (d *draft) addCopilotFile(name string) {
 	switch {
 	case strings.HasSuffix(name, ".instructions.md"), path.Base(name) == "copilot-instructions.md":
 		d.addInstructions(name)
@@ -18,10 +18,7 @@ func (d *draft) addCopilotFile(name string) bool {
 		d.addCommands(name)
 	case strings.HasSuffix(name, ".agent.md"), strings.HasSuffix(name, ".chatmode.md"):
 		d.addAgents(name, copilot)
-	default:
-		return false
 	}
-	return true
 }
 
 // addCopilotFiles adds the instruction, prompt and agent files in dir and in

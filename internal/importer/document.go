@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +43,7 @@ func (o object) text(keys ...string) string {
 
 func (o object) number(keys ...string) float64 {
 	n, err := strconv.ParseFloat(o.text(keys...), 64)
-	if err != nil || n != n {
+	if err != nil || math.IsNaN(n) {
 		return 0
 	}
 	return n
@@ -90,8 +90,8 @@ func scalar(value any) (string, bool) {
 		return v, true
 	case float64:
 		return strconv.FormatFloat(v, 'f', -1, 64), true
-	case bool, int:
-		return fmt.Sprint(v), true
+	case bool:
+		return strconv.FormatBool(v), true
 	}
 	return "", false
 }
@@ -150,7 +150,12 @@ func (t *tree) readYAML(name string) (document, error) {
 		return doc, err
 	}
 	var value map[string]any // as an object, yaml would give the maps inside that type too
-	if err := yaml.Unmarshal(source, &value); err != nil {
+	var root yaml.Node
+	if err = yaml.Unmarshal(source, &root); err == nil {
+		keepAsTyped(&root)
+		err = root.Decode(&value)
+	}
+	if err != nil {
 		line, message := 0, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " ")
 		if _, rest, ok := strings.Cut(message, "line "); ok {
 			number, cause, _ := strings.Cut(rest, ": ")
@@ -161,6 +166,16 @@ func (t *tree) readYAML(name string) (document, error) {
 	}
 	doc.object = value
 	return doc, nil
+}
+
+// keepAsTyped makes text of numbers and dates: the ref 1.10 is not 1.1.
+func keepAsTyped(n *yaml.Node) {
+	if n.Tag == "!!int" || n.Tag == "!!float" || n.Tag == "!!timestamp" {
+		n.Tag = "!!str"
+	}
+	for _, child := range n.Content {
+		keepAsTyped(child)
+	}
 }
 
 func (t *tree) malformed(at place, message string) *problem.Problem {

@@ -92,7 +92,7 @@ func (d *draft) walk(dir string, skip func(name string) bool) iter.Seq2[string, 
 				switch seen++; {
 				case seen > 2*maxFiles || len(d.view.nodes) > 2*maxFiles || depth > maxDepth: // both count folders too
 					message := fmt.Sprintf("the package has more than %d files, or folders %d deep", maxFiles, maxDepth)
-					return !d.fail(d.invalid("limit", place{path: d.dir}, message, "install a smaller part of it with //subfolder"))
+					return !d.fail(d.refused("limit", d.dir, message, "install a smaller part of it with //subfolder"))
 				case skip(e.name):
 				case e.err == nil && e.mode.IsDir():
 					if !visit(e.name, depth+1) {
@@ -114,14 +114,14 @@ func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".")
 // behind, which would make a folder differ from its repository.
 func isLitter(name string) bool {
 	base := path.Base(name)
-	return base == ".git" || base == ".DS_Store" || base == "__pycache__"
+	return isPrivate(base) || base == ".DS_Store" || base == "__pycache__"
 }
 
 // isNoAsset also leaves out what is about developing the package. Hosts would
 // load its instruction files as the user's.
 func isNoAsset(name string) bool {
 	switch path.Base(name) {
-	case ".github", ".rigger", "CLAUDE.md", "GEMINI.md":
+	case ".github", "CLAUDE.md", "GEMINI.md":
 		return true
 	}
 	return isLitter(name)

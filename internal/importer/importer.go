@@ -140,7 +140,8 @@ func (t *tree) withOwnPlugin(dir, fallback string, offers []Offer) []Offer {
 			return offers
 		}
 	}
-	if _, err := own.load(own.Name); err != nil {
+	doc, _ := t.readJSON(name)
+	if probe := t.probe(dir, func(d *draft) { d.readPlugin(plugin{manifest: doc}) }); probe == nil {
 		return offers // it only describes the marketplace
 	}
 	return append(offers, own)

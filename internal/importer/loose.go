@@ -7,17 +7,25 @@ import (
 
 // looseOffer offers a folder that has no manifest, by the names of what is in it.
 func (t *tree) looseOffer(dir, name string, read func(*draft)) (Offer, bool) {
-	probe := t.newDraft(dir, productName(name))
-	read(probe)
-	format := "skills"
+	probe, format := t.probe(dir, read), "skills"
 	switch {
+	case probe == nil:
+		return Offer{}, false
 	case probe.plugin != "":
 		format = "Claude Code plugin"
 	case len(probe.hooks) > 0 || len(probe.prompts) > probe.skillCount():
 		format = "Copilot files"
 	}
-	found := !probe.isEmpty() || len(probe.problems) > 0
-	return t.offer(dir, format, nil, name, read), found
+	return t.offer(dir, format, nil, name, read), true
+}
+
+// probe returns the draft that read makes of dir, or nil if it finds nothing there.
+func (t *tree) probe(dir string, read func(*draft)) *draft {
+	d := t.newDraft(dir, "probe")
+	if read(d); d.isEmpty() && len(d.problems) == 0 {
+		return nil
+	}
+	return d
 }
 
 func (d *draft) skillCount() int {

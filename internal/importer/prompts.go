@@ -42,6 +42,9 @@ func (d *draft) readPrompt(name string) (frontmatter.Document, bool) {
 // is not about the folder itself.
 func (d *draft) markdownIn(name string) (files []string) {
 	if d.isFile(name) {
+		if path.Ext(name) != ".md" {
+			return nil
+		}
 		return []string{name}
 	}
 	for file := range d.walk(name, isHidden) {
@@ -71,13 +74,13 @@ func safeName(name string) string {
 
 // commandPath returns the place in the view of the command file, found in dir.
 func commandPath(dir, file string) string {
-	name := "commands"
+	parts := []string{"commands"}
 	if folders, ok := below(dir, path.Dir(file)); ok && folders != "." {
 		for folder := range strings.SplitSeq(folders, "/") {
-			name += "/" + safeName(folder)
+			parts = append(parts, safeName(folder))
 		}
 	}
-	return name + "/" + stem(file) + ".md"
+	return path.Join(append(parts, stem(file)+".md")...)
 }
 
 // addCommands adds the command at name, or those below it.

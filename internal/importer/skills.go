@@ -52,7 +52,7 @@ func (d *draft) addSkill(dir string) {
 		// The folder's name is the user's choice, and it may be a whole repository.
 		name = productName(d.skillDocument(dir).Text("name"), d.name)
 		skip = func(name string) bool {
-			return isLitter(name) || path.Base(name) == ".github" || path.Base(name) == ".rigger"
+			return isLitter(name) || path.Base(name) == ".github"
 		}
 	} else if manifest.CheckPath(name) != nil || strings.ContainsAny(name, " ") || isHidden(name) {
 		name = productName(name)

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -27,6 +28,8 @@ func tomlValue(value any) string {
 	switch v := value.(type) {
 	case string:
 		return tomlString(v)
+	case int:
+		return strconv.Itoa(v)
 	case []string:
 		for _, item := range v {
 			items = append(items, tomlString(item))

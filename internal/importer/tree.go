@@ -7,10 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"rigger/internal/charset"
 	"rigger/internal/problem"
+	"rigger/manifest"
 )
 
 const (
@@ -18,7 +20,6 @@ const (
 	maxText     = 128 << 20
 	maxFiles    = 100_000
 	maxDepth    = 256
-	maxLinks    = 40
 )
 
 // A tree is a source, read so that no path and no link leads out of it.
@@ -28,48 +29,32 @@ type tree struct {
 	where string // what messages call top
 }
 
-var errEscapes = errors.New("leads out of the source")
-
 // resolve follows the links in name, and returns the real path and its type.
 func (t *tree) resolve(name string) (string, fs.FileMode, error) {
-	resolved, mode, rest := ".", fs.ModeDir, name
-	for links := 0; rest != ""; {
-		var part string
-		part, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(resolved, part)
-		if !fs.ValidPath(next) || strings.Contains(part, `\`) {
-			return "", 0, errEscapes
-		}
-		info, err := fs.Lstat(t.fsys, next)
-		if err != nil {
-			return "", 0, err
-		}
-		if info.Mode()&fs.ModeSymlink == 0 {
-			resolved, mode = next, info.Mode().Type()
-			continue
-		}
-		target, err := fs.ReadLink(t.fsys, next)
-		switch links++; {
-		case err != nil:
-			return "", 0, err
-		case isAbsolute(target):
-			return "", 0, errEscapes
-		case links > maxLinks:
-			return "", 0, errors.New("is a loop of links")
-		}
-		rest = strings.TrimSuffix(target+"/"+rest, "/")
+	if slices.ContainsFunc(strings.Split(name, "/"), isPrivate) || !fs.ValidPath(name) {
+		return "", 0, fs.ErrNotExist
 	}
-	return resolved, mode, nil
+	resolved, info, err := manifest.Resolve(t.fsys, ".", name)
+	if err != nil {
+		return "", 0, err
+	}
+	return resolved, info.Mode().Type(), nil
+}
+
+// isPrivate reports whether name is that of a folder which is no part of a
+// package, and may hold credentials.
+func isPrivate(name string) bool {
+	return strings.EqualFold(name, ".git") || strings.EqualFold(name, ".rigger")
 }
 
 func isAbsolute(name string) bool {
 	return strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\`) || len(name) > 1 && name[1] == ':'
 }
 
-// exists is also true of a link that leads out, so that reading it says why it fails.
+// exists is also true of a link that cannot be followed, so that reading it says why it fails.
 func (t *tree) exists(name string) bool {
 	_, _, err := t.resolve(name)
-	return err == nil || errors.Is(err, errEscapes)
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 func (t *tree) isFile(name string) bool {
@@ -102,10 +87,10 @@ type entry struct {
 // list returns what is in dir, sorted; nothing if it is no folder.
 func (t *tree) list(dir string) ([]entry, error) {
 	resolved, mode, err := t.resolve(dir)
-	if errors.Is(err, errEscapes) {
-		return nil, t.unreadable(dir, err)
-	} else if err != nil || !mode.IsDir() {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !mode.IsDir() {
 		return nil, nil
+	} else if err != nil {
+		return nil, t.unreadable(dir, err)
 	}
 	found, err := fs.ReadDir(t.fsys, resolved)
 	if err != nil {
@@ -117,7 +102,7 @@ func (t *tree) list(dir string) ([]entry, error) {
 		if e.mode&fs.ModeSymlink != 0 {
 			e.real, e.mode, e.err = t.resolve(e.real)
 			if _, inside := below(e.real, resolved); e.err == nil && inside {
-				e.err = errors.New("is a link to a folder that holds it")
+				e.err = errors.New("loops")
 			}
 		}
 		entries[i] = e
@@ -130,7 +115,7 @@ func (t *tree) read(name string) ([]byte, error) { return t.readAtMost(name, max
 func (t *tree) readAtMost(name string, limit int64) ([]byte, error) {
 	resolved, mode, err := t.resolve(name)
 	if err == nil && !mode.IsRegular() {
-		err = errors.New("is not a regular file")
+		return nil, t.refused("file-type", name, "not a regular file", "replace it with one")
 	}
 	if err != nil {
 		return nil, t.unreadable(name, err)
@@ -145,7 +130,7 @@ func (t *tree) readAtMost(name string, limit int64) ([]byte, error) {
 		return nil, t.unreadable(name, err)
 	}
 	if int64(len(data)) > limit {
-		return nil, t.invalid("limit", place{path: name}, fmt.Sprintf("the file is larger than %d MiB", limit>>20), "make it smaller")
+		return nil, t.refused("limit", name, fmt.Sprintf("the file is larger than %d MiB", limit>>20), "make it smaller")
 	}
 	return data, nil
 }
@@ -175,7 +160,7 @@ func (t *tree) locate(doc document, dir, typed string) (string, error) {
 	})
 	name := path.Join(dir, clean)
 	if isAbsolute(clean) || !fs.ValidPath(name) {
-		return "", t.invalid("import-escape", doc.at(typed), fmt.Sprintf("the path %q %s", typed, errEscapes),
+		return "", t.invalid("import-escape", doc.at(typed), fmt.Sprintf("the path %q leads out of the source", typed),
 			"a package may name only its own files; if they lie above this folder, install from the top of the repository")
 	}
 	return name, nil
@@ -217,16 +202,19 @@ func (t *tree) invalid(code string, at place, message, remedy string) *problem.P
 	return &problem.Problem{Code: code, Path: t.display(at.path), Line: at.line, Message: message, Remedy: remedy, Status: problem.Invalid}
 }
 
+func (t *tree) refused(code, name, message, remedy string) *problem.Problem {
+	return &problem.Problem{Code: code, Path: t.display(name), Message: message, Remedy: remedy, Status: problem.Refused}
+}
+
 // unreadable words a failure to follow or read name, without this machine's paths.
 func (t *tree) unreadable(name string, err error) error {
-	if errors.Is(err, errEscapes) {
-		return t.invalid("import-escape", place{path: name}, "a link here "+err.Error(), "put the files themselves there, or install from a folder that holds both ends")
-	}
 	if _, ok := errors.AsType[*problem.Problem](err); ok {
 		return err
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return t.refused("unsafe-link", name, "a link here "+err.Error(), "replace it with a copy, or install from a folder that holds both of its ends")
 	}
-	return t.invalid("import-unreadable", place{path: name}, err.Error(), "check that it is a readable file of the source")
+	return &problem.Problem{Code: "io", Path: t.display(name), Message: "cannot be read: " + err.Error(), Remedy: "check its permissions, then try again"}
 }
