@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
 
+	"rigger/internal/charset"
 	"rigger/internal/folders"
 	"rigger/internal/problem"
 )
@@ -53,7 +54,6 @@ const (
 	maxTokensKey = "maxTokens"
 
 	mostTokens = 1e15 // exact in a float64, and far from overflow in sums and percentages
-	bom        = "\ufeff"
 )
 
 // allowed reports whether a key takes the value n, and says what it does take.
@@ -133,12 +133,8 @@ func readConfig(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// parseConfig takes JSON as editors save it: with a BOM, comments or nothing at all.
 func parseConfig(path string, data []byte) (gjson.Result, error) {
-	if isUTF16(data) {
-		return gjson.Result{}, badConfig(path, "saved as UTF-16, not UTF-8")
-	}
-	data = bytes.TrimSpace(jsonc.ToJSONInPlace(bytes.TrimPrefix(data, []byte(bom))))
+	data = bytes.TrimSpace(strictJSON(data))
 	if len(data) == 0 {
 		data = []byte("{}")
 	}
@@ -148,8 +144,11 @@ func parseConfig(path string, data []byte) (gjson.Result, error) {
 	return gjson.ParseBytes(data), nil
 }
 
-func isUTF16(data []byte) bool {
-	return len(data) >= 2 && (data[0] == 0 || data[1] == 0 || data[0] >= 0xfe && data[1] >= 0xfe)
+// strictJSON undoes what editors and models add to JSON: an encoding, comments
+// and trailing commas. Lines keep their numbers.
+func strictJSON(data []byte) []byte {
+	data, _ = charset.Decode(data)
+	return jsonc.ToJSON(data)
 }
 
 func badConfig(path, message string) error {

@@ -73,7 +73,10 @@ const SummaryUsage = `pipe in {"goal":"…","decisions":[],"files":[],"done":[],
 // parseSummary refuses a key that it does not know or sees twice, since
 // dropping it would lose part of the hand-over unnoticed.
 func parseSummary(data []byte) (s summary, err error) {
-	data = bytes.TrimPrefix(data, []byte(bom))
+	if len(data) > maxInput {
+		return s, badSummary("larger than 1 MiB", "shorten the summary: a fresh chat has to read it")
+	}
+	data = strictJSON(data)
 	if p := checkObject(data); p != nil {
 		return s, p
 	}
@@ -104,12 +107,7 @@ func parseSummary(data []byte) (s summary, err error) {
 }
 
 func checkObject(data []byte) *problem.Problem {
-	switch {
-	case len(data) > maxInput:
-		return badSummary("larger than 1 MiB", "shorten the summary: a fresh chat has to read it")
-	case isUTF16(data):
-		return badSummary("encoded as UTF-16", "send it as UTF-8")
-	case !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")):
+	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return badSummary("not a JSON object", SummaryUsage)
 	}
 	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"rigger/internal/charset"
 	"rigger/internal/secret"
 	"rigger/internal/terminal"
 )
@@ -112,9 +113,10 @@ func fenceEnd(lines []string, i int) int {
 // have edited. Without a time in its title, it was saved when it was modified.
 func parseNote(data []byte, modified time.Time) note {
 	n := note{savedAt: modified}
+	data, _ = charset.Decode(data)
 	var heading string
 	var goal []string
-	for line := range strings.Lines(strings.TrimPrefix(string(data), bom)) {
+	for line := range strings.Lines(string(data)) {
 		if line = strings.TrimRight(line, " \t\r\n"); strings.HasPrefix(line, "#") {
 			heading = line
 			if at, err := time.Parse(time.RFC3339, strings.TrimPrefix(line, titlePrefix)); err == nil {

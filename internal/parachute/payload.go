@@ -19,7 +19,7 @@ type session struct {
 }
 
 func parseSession(payload string) (s session, ok bool) {
-	payload = strings.TrimSpace(strings.TrimPrefix(payload, bom))
+	payload = strings.TrimSpace(strings.TrimPrefix(payload, "\ufeff"))
 	if !strings.HasPrefix(payload, "{") || !gjson.Valid(payload) {
 		return s, false
 	}

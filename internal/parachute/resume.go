@@ -1,12 +1,15 @@
 package parachute
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"rigger/internal/charset"
 )
 
 // Resume returns the note as it is, and remarks on what has changed since it
@@ -18,9 +21,6 @@ func (p Project) Resume(ctx context.Context, now time.Time) (text string, remark
 	}
 	n := parseNote(data, info.ModTime())
 	remarks = append(remarks, "saved "+age(now.Sub(n.savedAt))+".")
-	if isUTF16(data) {
-		remarks = append(remarks, utf16Note)
-	}
 	if current := p.branch(ctx); n.branch != "" && n.branch != current {
 		remarks = append(remarks, fmt.Sprintf("the saved branch is %s, but the current one is %s.", n.branch, current))
 	}
@@ -33,10 +33,11 @@ func (p Project) Resume(ctx context.Context, now time.Time) (text string, remark
 			remarks = append(remarks, file+" no longer exists.")
 		}
 	}
+	if bytes.IndexByte(data, 0) >= 0 { // UTF-16, which no model could read
+		data, _ = charset.Decode(data)
+	}
 	return string(data), remarks, nil
 }
-
-const utf16Note = noteName + " is encoded as UTF-16; save it as UTF-8."
 
 func age(d time.Duration) string {
 	n, unit := int(d/time.Minute), "minute"
@@ -76,9 +77,6 @@ func (p Project) Status() Status {
 	case err == nil:
 		n := parseNote(data, info.ModTime())
 		s.Resume = &Headline{n.savedAt.Format(titleStamp), n.Goal}
-		if isUTF16(data) {
-			s.Warnings = append(s.Warnings, utf16Note)
-		}
 	case !errors.Is(err, ErrNoNote):
 		s.Warnings = append(s.Warnings, err.Error())
 	}
