@@ -4,6 +4,7 @@ import (
 	"encoding/pem"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -81,9 +82,7 @@ func RequireLogin(user, password string) Hook {
 func CutShort(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	whole := httptest.NewRecorder()
 	next.ServeHTTP(whole, r)
-	for name, values := range whole.Header() {
-		w.Header()[name] = values
-	}
+	maps.Copy(w.Header(), whole.Header())
 	body := whole.Body.String()
 	if !strings.Contains(body, "PACK") && whole.Header().Get("Last-Modified") == "" {
 		_, _ = io.WriteString(w, body)

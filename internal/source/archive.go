@@ -37,7 +37,7 @@ func (f *Fetcher) fetchArchive(ctx context.Context, r Request) (*Tree, error) {
 	if info, err := os.Stat(r.Spec.Location); r.Spec.Local() && (err != nil || !info.Mode().IsRegular()) {
 		return fetchFolder(r.Spec) // which reads a folder with such a name, and words every other case
 	}
-	a, err := f.archives.get(r.Spec.Location+"\n"+r.Pin, func() (*archive, error) {
+	a, err := f.archives.get(r.Spec.address()+"\n"+r.Pin, func() (*archive, error) {
 		if !r.Spec.Local() {
 			return f.fetchURL(ctx, r)
 		}

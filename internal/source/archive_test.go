@@ -106,7 +106,7 @@ func TestArchivesAsToolsWriteThem(t *testing.T) {
 		}
 		w.wantFile(w.fetch(w.fetcher(), w.archive(format(t, file("skills/a/SKILL.md", "a"))), ""), "skills/a/SKILL.md", "a")
 	}
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"a": "a"})
 	for _, name := range []string{"kit.tar.gz", "kit.zip"} {
 		r.git("archive", "--prefix=kit/", "-o", name, "HEAD")

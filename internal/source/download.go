@@ -142,17 +142,11 @@ func curl(ctx context.Context, s Spec, w io.Writer) (digest.Digest, error) {
 // curlConfig holds what must stay off the command line, where others can read it.
 func curlConfig(s Spec) string {
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-	address, login := s.Location, ""
-	if c := s.secret; c != nil {
-		if c.query != "" {
-			address, _, _ = strings.Cut(address, "?")
-			address += "?" + c.query
-		}
-		if c.user != "" || c.password != "" {
-			login = `user = "` + quote(c.user+":"+c.password) + "\"\n"
-		}
+	config := `url = "` + quote(strings.ReplaceAll(s.address(), " ", "%20")) + "\"\n"
+	if c := s.secret; c != nil && c.user+c.password != "" {
+		config += `user = "` + quote(c.user+":"+c.password) + "\"\n"
 	}
-	return login + `url = "` + quote(strings.ReplaceAll(address, " ", "%20")) + "\"\n"
+	return config
 }
 
 func downloadFailed(s Spec, stderr string) error {

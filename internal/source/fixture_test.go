@@ -97,19 +97,19 @@ func (w *world) fetch(f *Fetcher, source, pin string) *Tree {
 }
 
 // refused requires that a fetch fails with this code and these words.
-func (w *world) refused(f *Fetcher, source, pin, code, words string) *problem.Problem {
+func (w *world) refused(f *Fetcher, source, pin, code, words string) problem.Problem {
 	w.Helper()
 	_, err := w.try(f, source, pin)
 	return wantProblem(w.T, err, code, words)
 }
 
-func wantProblem(t *testing.T, err error, code, words string) *problem.Problem {
+func wantProblem(t *testing.T, err error, code, words string) problem.Problem {
 	t.Helper()
 	p, ok := errors.AsType[*problem.Problem](err)
 	if !ok || p.Code != code || p.Remedy == "" || !strings.Contains(p.Error()+"\n"+p.Remedy, words) {
 		t.Fatalf("got %v (%#v), want a problem %s with %q", err, p, code, words)
 	}
-	return p
+	return *p
 }
 
 func (w *world) wantFile(tree *Tree, name, want string) {
@@ -166,8 +166,8 @@ type repository struct {
 // files are contents by name. "#!" starts an executable and "-> " a link.
 type files map[string]string
 
-func (w *world) repository(name string, initOptions ...string) *repository {
-	r := &repository{w, filepath.Join(w.served, name), w.URL + "/" + name}
+func (w *world) repository(initOptions ...string) *repository {
+	r := &repository{w, filepath.Join(w.served, "kits"), w.URL + "/kits"}
 	w.check(os.MkdirAll(r.path, 0o755))
 	r.git(append([]string{"init", "-q", "-b", "main"}, initOptions...)...)
 	r.git("config", "uploadpack.allowFilter", "true")

@@ -21,7 +21,7 @@ import (
 
 func TestGitGivesBlobsAndModesWhateverTheUsersSettings(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"kit/a.md": "a\n", "kit/run": "#!/bin/sh\n", "kit/link": "-> ../top.md", "top.md": "top", "kit/empty": ""})
 	r.commit(files{".gitattributes": "* text eol=crlf filter=mark export-ignore\n"})
 	r.git("update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",kit/submodule")
@@ -54,7 +54,7 @@ func TestGitGivesBlobsAndModesWhateverTheUsersSettings(t *testing.T) {
 
 func TestRefsAndRangesOnEveryKindOfServer(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	untagged := r.commit(files{"kit/v": "0", "other/v": "0"})
 	one := r.commit(files{"kit/v": "1"}, "v1.0.0", "kit-v0.1.0")
 	two := r.commit(files{"kit/v": "2"}, "v1.10.0", "kit/v0.1.1")
@@ -114,7 +114,7 @@ func TestRefsAndRangesOnEveryKindOfServer(t *testing.T) {
 
 func TestSHA256Repository(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits", "--object-format=sha256")
+	r := w.repository("--object-format=sha256")
 	pin := r.commit(files{"kit/a": "a"})
 	w.wantFile(w.fetch(w.fetcher(), r.url+"//kit", ""), "kit/a", "a")
 	w.wantFile(w.fetch(w.offline(), r.url+"//kit", pin), "kit/a", "a")
@@ -122,7 +122,7 @@ func TestSHA256Repository(t *testing.T) {
 
 func TestWhatIsMissingIsNamed(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	w.refused(w.fetcher(), r.url, "", "missing-ref", "no default branch")
 	r.commit(files{"review/a": "a"}, "v1.0.0")
 	f := w.fetcher()
@@ -145,7 +145,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 
 func TestPinOutlastsAMovedTagAndNeedsNoNetworkWhenWarm(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	first := r.commit(files{"kit/v": "1"}, "v1.0.0")
 	second := r.commit(files{"kit/v": "2"}, "v1.0.0")
 	source := r.url + "//kit@^1"
@@ -165,7 +165,7 @@ func TestPinOutlastsAMovedTagAndNeedsNoNetworkWhenWarm(t *testing.T) {
 
 func TestCheckListsVersionsWithoutContent(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	one := r.commit(files{"v": "1"}, "review-v1.1.0", "v9.0.0")
 	two := r.commit(files{"v": "2"}, "review-v2.0.0", "review-v3.0.0-rc.1")
 	f := w.fetcher()
@@ -188,7 +188,7 @@ func TestCheckListsVersionsWithoutContent(t *testing.T) {
 
 func TestOnlyWhatIsReadIsFetchedInFewRoundTrips(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	content := files{"kit/a": "a", "kit/b/c": "c", "unrelated/x": "x"}
 	for i := range 20 {
 		content[fmt.Sprintf("skills/%d/SKILL.md", i)] = fmt.Sprint("skill ", i)
@@ -212,7 +212,7 @@ func TestOnlyWhatIsReadIsFetchedInFewRoundTrips(t *testing.T) {
 
 func TestConcurrentFetchesShareTheWork(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"a/v": "a", "b/v": "b"})
 	w.costs(3, func() { // the commit, and each folder's files
 		var group sync.WaitGroup
@@ -234,7 +234,7 @@ func TestConcurrentFetchesShareTheWork(t *testing.T) {
 
 func TestCorruptCommitIsFetchedAgainOrRefusedOffline(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	pin := r.commit(files{"a": "genuine", "b": "forgery"})
 	eachPack := func(change func([]byte) []byte) func() {
 		return func() {
@@ -273,7 +273,7 @@ func TestCorruptCommitIsFetchedAgainOrRefusedOffline(t *testing.T) {
 
 func TestCutOrCancelledFetchLeavesNothing(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	pin := r.commit(files{"a": "a"})
 	w.Intercept(rigtest.CutShort)
 	w.costs(1, func() { w.refused(w.fetcher(), r.url, pin, "fetch-failed", "git could not fetch it") })
@@ -297,7 +297,7 @@ func TestCutOrCancelledFetchLeavesNothing(t *testing.T) {
 
 func TestCleanEmptiesTheCacheUnderAReader(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	pin := r.commit(files{"kit/a": "a", "other/b": "b"})
 	tree := w.fetch(w.fetcher(), r.url+"//kit", pin)
 	if freed, err := Clean(w.cache); err != nil || freed == 0 || len(w.cached("")) > 0 {
@@ -323,7 +323,7 @@ func (r *repository) tree(entries ...string) string {
 
 func TestBadTreesAreRefusedButSpareTheirNeighbours(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	blob := func(text string) string { return r.pipe(text, "hash-object", "-w", "--stdin") }
 	file := blob("text")
 	many := r.tree("100644", "a", file)

@@ -27,7 +27,7 @@ func (w *world) logArguments(program string) {
 
 func TestCredentialsInAURLReachTheServerAlone(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"kit/a": "a", "other/b": "b"})
 	r.git("config", "--global", "credential.helper", "store")
 	w.write(filepath.Join(w.served, "kit.zip"), zipOf(t, file("a", "a")))
@@ -59,7 +59,7 @@ func TestCredentialsInAURLReachTheServerAlone(t *testing.T) {
 
 func TestTheUsersOwnLoginIsUsed(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"a": "a"})
 	w.write(filepath.Join(w.served, "kit.zip"), zipOf(t, file("a", "a")))
 	w.Intercept(rigtest.RequireLogin("me", "hunter2"))
@@ -76,7 +76,7 @@ func TestTheUsersOwnLoginIsUsed(t *testing.T) {
 
 func TestOnlyAnInteractiveFetchMayPrompt(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"a": "a"})
 	w.Intercept(rigtest.RequireLogin("answer", "answer"))
 	w.write(filepath.Join(w.dir, "dialog"), "#!/bin/sh\necho answer\n")
@@ -89,7 +89,7 @@ func TestOnlyAnInteractiveFetchMayPrompt(t *testing.T) {
 
 func TestSSHAddressesGoToTheUsersSSH(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	r.commit(files{"kit/a": "a"})
 	w.write(filepath.Join(w.dir, "ssh"), "#!/bin/sh\nfor last; do :; done\nexec sh -c \"git ${last#git-}\"\n")
 	t.Setenv("GIT_SSH_COMMAND", filepath.Join(w.dir, "ssh"))
@@ -100,7 +100,7 @@ func TestSSHAddressesGoToTheUsersSSH(t *testing.T) {
 
 func TestUnsafeTransportsStayOff(t *testing.T) {
 	w := newWorld(t)
-	r := w.repository("kits")
+	r := w.repository()
 	w.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		http.Redirect(w, r, "http://"+r.Host+r.RequestURI, http.StatusFound)
 	})

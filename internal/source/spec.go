@@ -43,6 +43,9 @@ const sourceForms = "use a bundled name, ./folder, ./archive.tar.gz, github:owne
 func Parse(text string) (Spec, error) {
 	text = strings.TrimSpace(text)
 	spec, err := parse(text)
+	if err == nil && !spec.recordable() {
+		err = badSource("the source can be read in more than one way", "check its @ and // and the spaces around them")
+	}
 	if err != nil {
 		err.Path = withoutCredentials(text)
 		return Spec{}, err
@@ -86,6 +89,12 @@ func (s Spec) String() string {
 		return s.Location
 	}
 	return s.Location + "//" + s.Subdir
+}
+
+// recordable reports whether what String returns reads back as the same place.
+func (s Spec) recordable() bool {
+	again, err := parse(strings.TrimSpace(s.String()))
+	return err == nil && again == Spec{Kind: s.Kind, Location: s.Location, Subdir: s.Subdir}
 }
 
 // Local reports whether the source is a path on this machine.

@@ -61,6 +61,7 @@ func badSources() map[string]string {
 		"github:acme/agents/kit":                "github:acme/agents//kit",
 		"github:a/b@main//kit":                  "comes before",
 		"github:a/b//../c":                      "inside the source",
+		"github:a/b//@@c/d":                     "more than one way",
 		"github:a/b@":                           "not the name",
 		"github:a/b@--help":                     "not the name",
 		"github:a/b@a:b":                        "not the name",

@@ -90,6 +90,15 @@ func parseURLPath(origin, rest string, secret *credentials) (Spec, *problem.Prob
 	return spec, nil
 }
 
+// address returns an archive's location with its whole query.
+func (s Spec) address() string {
+	if s.secret == nil || s.secret.query == "" {
+		return s.Location
+	}
+	file, _, _ := strings.Cut(s.Location, "?")
+	return file + "?" + s.secret.query
+}
+
 // publicQuery keeps the parameters by which forges select an archive. Any other
 // may be a token or a signature, under whatever name.
 func publicQuery(query string) string {
