@@ -162,14 +162,14 @@ func (d *draft) isEmpty() bool {
 	return len(d.prompts)+len(d.servers)+len(d.hooks)+len(d.requires) == 0
 }
 
-func (d *draft) load() (*manifest.Product, error) {
+func (d *draft) load() (Traced, error) {
 	d.translatePrompts()
 	d.addAssets()
 	if len(d.problems) > 0 {
-		return nil, d.problems
+		return Traced{}, d.problems
 	}
 	if d.isEmpty() {
-		return nil, d.nothingToInstall()
+		return Traced{}, d.nothingToInstall()
 	}
 	sections := d.sections()
 	var text []byte
@@ -180,10 +180,10 @@ func (d *draft) load() (*manifest.Product, error) {
 
 	p, err := manifest.Load(d.view, ".", d.display(d.dir))
 	if err != nil {
-		return nil, d.relocate(problem.From(err), sections)
+		return Traced{}, d.relocate(problem.From(err), sections)
 	}
 	p.Warnings = append(d.relocate(p.Warnings, sections), d.warnings()...)
-	return p, nil
+	return Traced{p, func(name string, line int) (string, int) { return d.origin(sections, name, line) }}, nil
 }
 
 func (d *draft) sections() []section {

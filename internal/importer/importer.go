@@ -31,9 +31,20 @@ type Offer struct {
 	// Load reads the product. What cannot be carried over is in its warnings.
 	Load func() (*manifest.Product, error)
 
-	load func(name string) (*manifest.Product, error)
+	load func(name string) (Traced, error)
 	dir  string // of a marketplace's entry, as it says
 }
+
+// A Traced is a product, with the way back to the files that its author wrote.
+type Traced struct {
+	*manifest.Product
+	// Origin returns what messages call the source's file behind one of the
+	// product's, and the line in it, or 0 if that is unknown.
+	Origin func(path string, line int) (string, int)
+}
+
+// Trace is Load for those who go on to report on the product's files.
+func (o Offer) Trace() (Traced, error) { return o.load(o.Name) }
 
 // Offers lists the products in dir of fsys; a product.toml there is the only
 // one. A product that does not name itself is called fallbackName. Messages
@@ -54,8 +65,11 @@ func Offers(fsys fs.FS, dir, fallbackName, where string) ([]Offer, error) {
 	for i := range offers {
 		o := &offers[i]
 		o.Name = names.take(o.Name)
-		if name, load := o.Name, o.load; load != nil {
-			o.Load = func() (*manifest.Product, error) { return load(name) }
+		if o.load != nil {
+			o.Load = func() (*manifest.Product, error) {
+				traced, err := o.Trace()
+				return traced.Product, err
+			}
 		}
 	}
 	return offers, nil
@@ -176,7 +190,7 @@ func (t *tree) offersBelow(dir string, depth int, manifests []string) (offers []
 		case t.firstOf(e.name, manifests...) != "":
 			o, _, err := t.declaredOffer(e.name, path.Base(e.name))
 			if err != nil {
-				o.load = func(string) (*manifest.Product, error) { return nil, err }
+				o.load = func(string) (Traced, error) { return Traced{}, err }
 			}
 			offers = append(offers, o)
 		case depth > 1 && !t.isSkill(e.name):
@@ -196,7 +210,10 @@ func (t *tree) productOffer(dir, fallback string) Offer {
 	}
 	return Offer{
 		Name: about.Name, Description: oneLine(about.Description), Format: "product",
-		load: func(string) (*manifest.Product, error) { return manifest.Load(t.fsys, dir, t.display(dir)) },
+		load: func(string) (Traced, error) {
+			p, err := manifest.Load(t.fsys, dir, t.display(dir))
+			return Traced{p, func(name string, line int) (string, int) { return t.display(path.Join(dir, name)), line }}, err
+		},
 	}
 }
 
@@ -205,7 +222,7 @@ func (t *tree) productOffer(dir, fallback string) Offer {
 func (t *tree) offer(dir, format string, about object, fallback string, read func(*draft)) Offer {
 	return Offer{
 		Name: productName(about.text("name"), fallback), Description: oneLine(about.text("description")), Format: format,
-		load: func(name string) (*manifest.Product, error) {
+		load: func(name string) (Traced, error) {
 			d := t.newDraft(dir, name)
 			d.version, d.description = about.text("version"), about.text("description")
 			read(d)

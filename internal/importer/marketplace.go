@@ -60,40 +60,40 @@ func (t *tree) entryOffer(top string, entry document, pluginRoot string) Offer {
 		return o
 	}
 	o.dir = path.Join(top, cmp.Or(typed, o.Name))
-	o.load = func(name string) (*manifest.Product, error) {
+	o.load = func(name string) (Traced, error) {
 		if typed == "" {
 			message := fmt.Sprintf("%s has no source that rigger can fetch (%s)", name, cmp.Or(source.text("source"), "none is given"))
-			return nil, t.invalid("import-source", entry.at(entry.text("name")), message, "install it from its git repository, an archive or a folder")
+			return Traced{}, t.invalid("import-source", entry.at(entry.text("name")), message, "install it from its git repository, an archive or a folder")
 		}
 		return t.loadEntry(name, top, pluginRoot, typed, entry)
 	}
 	return o
 }
 
-func (t *tree) loadEntry(name, top, pluginRoot, typed string, entry document) (*manifest.Product, error) {
+func (t *tree) loadEntry(name, top, pluginRoot, typed string, entry document) (Traced, error) {
 	dir, err := t.locate(entry, top, typed)
 	if err != nil {
-		return nil, err
+		return Traced{}, err
 	}
 	if rooted := path.Join(top, pluginRoot, typed); pluginRoot != "" && t.isDir(rooted) && (!strings.HasPrefix(typed, "./") || !t.exists(dir)) {
 		dir = rooted
 	}
 	if _, err := t.list(dir); err != nil {
-		return nil, err
+		return Traced{}, err
 	}
 	if !t.isDir(dir) {
-		return nil, t.invalid("import-missing", entry.at(typed), fmt.Sprintf("%s is said to be in %s, which is no folder of the source", name, typed),
+		return Traced{}, t.invalid("import-missing", entry.at(typed), fmt.Sprintf("%s is said to be in %s, which is no folder of the source", name, typed),
 			"correct the marketplace, or ask its author to")
 	}
 	p := plugin{entry: entry, shared: dir == top}
 	if file := t.firstOf(dir, pluginManifests()...); file != "" {
 		if p.manifest, err = t.readJSON(file); err != nil {
-			return nil, err
+			return Traced{}, err
 		}
 	} else if !p.shared && t.firstOf(dir, manifest.ProductFile, geminiManifest, apmManifest) != "" {
 		o, _, err := t.declaredOffer(dir, name)
 		if err != nil {
-			return nil, err
+			return Traced{}, err
 		}
 		return o.load(name)
 	}
