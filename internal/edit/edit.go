@@ -49,6 +49,7 @@ type Document interface {
 	// the wrong type or occurs twice, or if a block's markers are damaged.
 	Get(at At) (value []byte, found bool, err error)
 	// Members returns the members of a JSON list, and none if it is absent.
+	// They belong to the document, and are not to be changed.
 	Members(key []string) ([][]byte, error)
 	// Set replaces a value in place, or inserts it and the containers it needs.
 	Set(at At, value []byte) error

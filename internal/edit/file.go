@@ -44,7 +44,7 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // character.
 func isUTF16(s string) bool {
 	return strings.HasPrefix(s, "\xff\xfe") || strings.HasPrefix(s, "\xfe\xff") ||
-		len(s)%2 == 0 && strings.Contains(s[:min(len(s), 64)], "\x00")
+		strings.Contains(s[:min(len(s), 64)], "\x00")
 }
 
 func (f *file) Dialect() Dialect { return f.dialect }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -97,37 +96,34 @@ func replayJSON(was, is gjson.Result, changes []change, key []string) (err error
 	return err
 }
 
-// replayNext applies the first change, or the first series of appends to one
+// replayNext applies the first change, or the first series of changes to one
 // list, and returns the changes that remain.
-func replayNext(text string, changes []change, depth int) (string, []change, error) {
-	c, done := changes[0], 1
+func replayNext(text string, changes []change, depth int) (_ string, rest []change, err error) {
+	c, rest := changes[0], changes[1:]
 	get, set := "v", "v"
 	for _, name := range c.key[depth:] {
 		get += "." + gjson.Escape(name)
 		set += ".:" + gjson.Escape(name)
 	}
-	current := gjson.Get(text, get)
-	length := int(current.Get("#").Int())
-	if c.member > 0 && c.member <= length {
-		set += "." + strconv.Itoa(c.member-1)
-	}
-	var err error
-	switch {
-	case c.tidy && len(datumOf(current).members) > 0:
-	case c.value == nil:
-		text, err = sjson.Delete(text, set)
-	case c.member > length:
-		list := &datum{opener: '[', members: append(datumOf(current).members, c.value)}
-		for ; done < len(changes) && changes[done].appendsTo(c.key, len(list.members)); done++ {
-			list.members = append(list.members, changes[done].value)
+	switch current := datumOf(gjson.Get(text, get)); {
+	case c.member > 0:
+		list := &datum{opener: '[', members: current.members}
+		for rest = changes; len(rest) > 0 && rest[0].member > 0 && slices.Equal(rest[0].key, c.key); rest = rest[1:] {
+			list.members = rest[0].applyTo(list.members)
 		}
 		text, err = sjson.SetRaw(text, set, list.compactJSON())
-	default:
+	case c.value != nil:
 		text, err = sjson.SetRaw(text, set, c.value.compactJSON())
+	case !c.tidy || len(current.members) == 0:
+		text, err = sjson.Delete(text, set)
 	}
-	return text, changes[done:], err
+	return text, rest, err
 }
 
-func (c change) appendsTo(key []string, length int) bool {
-	return c.value != nil && c.member > length && slices.Equal(c.key, key)
+func (c change) applyTo(members []*datum) []*datum {
+	from, to := min(c.member-1, len(members)), min(c.member, len(members))
+	if c.value == nil {
+		return slices.Delete(members, from, to)
+	}
+	return slices.Replace(members, from, to, c.value)
 }

@@ -187,13 +187,13 @@ func checkBody(id, body string) error {
 
 func (d *markdownDocument) add(id string) *block {
 	b := &block{id: id, line: d.lineAt(len(d.text))}
-	last := &b.before // the text that the block follows
+	last, label := &b.before, labelEnd // the text that the block follows
 	if end := len(strings.TrimRight(d.tail, whitespace)); end > 0 {
 		rest, _, _ := strings.Cut(d.tail[end:], "\n")
 		end = min(end+len(rest)+1, len(d.tail))
 		b.before, d.tail = d.tail[:end], d.tail[end:]
 	} else if len(d.blocks) > 0 {
-		last = &d.blocks[len(d.blocks)-1].end
+		last, label = d.lastMarker()
 	}
 	eol := firstEOL((*last)[max(len(*last)-2, 0):], d.eol)
 	if *last != "" {
@@ -201,7 +201,7 @@ func (d *markdownDocument) add(id string) *block {
 		// run into the marker.
 		if !strings.HasSuffix(*last, "\n") {
 			*last += eolAfter(*last, eol)
-			d.was[labelEnd] = ""
+			d.was[label] = ""
 		}
 		b.before += eol
 	}
@@ -228,12 +228,29 @@ func (d *markdownDocument) Delete(at At) error {
 		// The first thing in the file has its blank line after it.
 		*after = strings.TrimPrefix(*after, firstEOL(*after, ""))
 	}
-	if _, lacked := d.was[labelEnd]; lacked && last && *after == "" && before != "" {
-		before, _ = cutEOL(before)
-		delete(d.was, labelEnd)
+	endsFile := last && *after == ""
+	if *after = before + *after; endsFile {
+		d.putBackEnd()
 	}
-	*after = before + *after
 	return nil
+}
+
+// lastMarker returns the last line of the last block, and its label.
+func (d *markdownDocument) lastMarker() (line *string, label string) {
+	b := d.blocks[len(d.blocks)-1]
+	return &b.end, labelEnd + pointer([]string{b.id})
+}
+
+// putBackEnd takes off the final newline if adding a block supplied it.
+func (d *markdownDocument) putBackEnd() {
+	last, label := &d.tail, labelEnd
+	if d.tail == "" && len(d.blocks) > 0 {
+		last, label = d.lastMarker()
+	}
+	if _, supplied := d.was[label]; supplied {
+		*last, _ = cutEOL(*last)
+		delete(d.was, label)
+	}
 }
 
 func (d *markdownDocument) Spelling(at At) ([]byte, error) {
@@ -254,7 +271,10 @@ func (d *markdownDocument) Restore(at At, record []byte) error {
 
 func (d *markdownDocument) Finish() ([]byte, Scaffold, error) {
 	kept := d.sweep(func([]string) bool { return false }, func(label string, key []string) bool {
-		return label == labelEnd && len(key) == 0 && len(d.blocks)+len(d.damaged) > 0
+		if len(key) > 0 {
+			return label == labelEnd && len(key) == 1 && d.byID[key[0]] != nil
+		}
+		return label == labelEnd && len(d.blocks)+len(d.damaged) > 0
 	})
 	if !d.changed {
 		return d.src, kept, nil

@@ -13,7 +13,7 @@ const (
 	labelInside = "in"
 	// With a pointer: a TOML table that existed, but had no header line.
 	labelHeader = "header"
-	// A Markdown file had no final newline.
+	// A Markdown file had no final newline. With an ID: after that block.
 	labelEnd = "end"
 
 	// White space with a line end in it is never displaced. So no line end is

@@ -142,9 +142,10 @@ func (s *scanner) container(c *container) {
 	for s.peek() != closer && s.err == nil {
 		it := item{gap: gap, offset: s.pos}
 		if opener == '{' {
-			it.key, it.colon = s.key()
+			s.pair(&it)
+		} else {
+			it.text = s.value()
 		}
-		it.text = s.value()
 		gap = s.gap()
 		if comma = s.accept(','); comma {
 			it.pause, gap = gap, s.gap()
@@ -170,13 +171,12 @@ func closerOf(opener byte) byte {
 	return ']'
 }
 
-// key passes a key and what separates it from its value.
-func (s *scanner) key() (key, colon string) {
-	start, sign := s.pos, byte(':')
+// pair passes a key and its value, and describes them in it.
+func (s *scanner) pair(it *item) {
+	start, sign, dots := s.pos, byte(':'), 0
 	switch {
 	case s.toml:
-		s.tomlKey()
-		sign = '='
+		sign, dots = '=', len(s.tomlKey())-1
 	case s.peek() == '"':
 		s.jsonString()
 	default:
@@ -184,10 +184,20 @@ func (s *scanner) key() (key, colon string) {
 	}
 	end := s.pos
 	if s.gap(); !s.accept(sign) {
+		if strings.Contains(s.text[end:s.pos], "\n") {
+			s.pos = end // the fault is on the key's line
+		}
 		s.expected(string(sign) + " after the key")
 	}
 	s.gap()
-	return s.text[start:end], s.text[end:s.pos]
+	it.key, it.colon = s.text[start:end], s.text[end:s.pos]
+	if s.toml && s.err == nil && strings.Contains(it.colon, "\n") {
+		s.pos = start
+		s.fail("a key has no value on its line")
+	}
+	s.depth += dots
+	it.text = s.value()
+	s.depth -= dots
 }
 
 const digits = "0123456789"

@@ -162,10 +162,7 @@ func (d *tomlDocument) replace(n *node, v *datum) {
 	case n.pair.text[0] == '[' && v.opener == '[' && strings.Contains(n.pair.value(), "\n"):
 		n.pair.open(d.style, true).patchList(v.members, true, tomlDatum, (*datum).asTOML)
 	default:
-		if n.line != nil {
-			n.line.addComments(n.pair.comments(true))
-		}
-		n.pair.setText(v.asTOML(d.style))
+		n.rewrite(v.asTOML(d.style))
 		n.readBraces(d.style)
 	}
 }
@@ -206,6 +203,7 @@ func (d *tomlDocument) remove(n *node, part bool) {
 	for _, p := range slices.Backward(slices.Collect(n.parts)) {
 		switch {
 		case braces != nil:
+			p.rewrite("{}")
 			braces.pair.inner.remove(p.pair, true)
 			d.closeUp(braces.key, braces.pair.inner)
 		case part || p.line.aboveBlanks().isUnder(n.key):

@@ -102,15 +102,18 @@ func (d *tomlDocument) insertSection(n *node, key []string, v *datum) {
 	after, model := d.edge.aboveBlanks(), d.edge.prev.section()
 	if sibling := n.lastHeader(); sibling != nil && n != d.root {
 		after, model = endOfTables(sibling, n.key)
-	}
-	header := &line{header: "[" + dottedKey(key) + "]", key: slices.Clone(key)}
-	s, indent := d.style, ""
-	if last, _ := model.restOfSection(); !model.isEdge() {
-		if last.pair != nil {
-			indent = strings.TrimPrefix(last.indent, model.indent)
-			s.colon, _ = plainColon(last.pair.colon)
+		for len(model.key) > len(key) && model.prev.section().isUnder(n.key) {
+			model = model.prev.section() // a sibling, not one of its subtables
 		}
-		header.indent = indentLike(model, n, key)
+	}
+	header := &line{indent: model.indent, header: "[" + dottedKey(key) + "]", key: slices.Clone(key)}
+	s, indent := d.style, ""
+	if n == d.root {
+		header.indent = "" // the last table may be indented as part of another
+	}
+	if last, _ := model.restOfSection(); last.pair != nil {
+		indent = strings.TrimPrefix(last.indent, model.indent)
+		s.colon, _ = plainColon(last.pair.colon)
 	}
 	// Tables get no blank line between them if the author's have none.
 	if above := model.aboveComments(); !after.isEdge() && (model.isEdge() || above.isEdge() || above.isBlank()) {
@@ -123,17 +126,6 @@ func (d *tomlDocument) insertSection(n *node, key []string, v *datum) {
 		after = d.addLine(after, &line{indent: header.indent + indent, pair: pair, key: append(slices.Clip(header.key), name)})
 		table.addPair(pair, after, s)
 	}
-}
-
-// indentLike returns the indentation of the nearest header at or above model
-// that is as deep as key and in the table n.
-func indentLike(model *line, n *node, key []string) string {
-	for l := model; l.isUnder(n.key); l = l.prev.section() {
-		if len(l.key) <= len(key) {
-			return l.indent
-		}
-	}
-	return model.indent
 }
 
 // endOfTables passes the sections under key that follow each other from header

@@ -20,18 +20,15 @@ type line struct {
 	offset     int
 }
 
-func (l *line) isEdge() bool   { return l.eol == "" }
-func (l *line) isHeader() bool { return l.header != "" || l.isEdge() }
-func (l *line) isFiller() bool { return !l.isHeader() && l.pair == nil }
-func (l *line) isBlank() bool  { return l.isFiller() && l.rest == "" }
-func (l *line) isComment() bool {
-	return l.isFiller() && l.rest != ""
-}
+func (l *line) isEdge() bool    { return l.eol == "" }
+func (l *line) isHeader() bool  { return l.header != "" || l.isEdge() }
+func (l *line) isFiller() bool  { return !l.isHeader() && l.pair == nil }
+func (l *line) isBlank() bool   { return l.isFiller() && l.rest == "" }
+func (l *line) isComment() bool { return l.isFiller() && l.rest != "" }
 
-func (l *line) isUnder(key []string) bool { return hasPrefix(l.key, key) && len(l.key) > 0 }
-
-func hasPrefix(key, prefix []string) bool {
-	return len(key) >= len(prefix) && slices.Equal(key[:len(prefix)], prefix)
+// isUnder reports whether l is a header or pair at or below key.
+func (l *line) isUnder(key []string) bool {
+	return len(l.key) >= max(len(key), 1) && slices.Equal(l.key[:len(key)], key)
 }
 
 func newRing() *line {
@@ -165,12 +162,7 @@ func scanLines(text, eol string, key []string) (*line, *scanner) {
 		default:
 			s.depth = len(key)
 			l.pair = &item{offset: start}
-			l.pair.key, l.pair.colon = s.key()
-			if strings.Contains(l.pair.colon, "\n") && s.err == nil {
-				s.pos = start
-				s.fail("a key has no value on its line")
-			}
-			l.pair.text = s.value()
+			s.pair(l.pair)
 			l.key = slices.Concat(key, splitKey(l.pair.key))
 		}
 		l.rest, l.eol = s.endOfLine(eol)

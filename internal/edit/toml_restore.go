@@ -119,10 +119,10 @@ func (d *tomlDocument) Restore(at At, record []byte) error {
 	switch {
 	case len(saved.Runs) > 0:
 		d.restoreRuns(at.Key, saved.Runs)
-	case found && saved.Outer == nil && n.pair != nil:
-		n.pair.setText(string(saved.Text))
+	case found && len(saved.Outer) == 0 && n.pair != nil:
+		n.restore(string(saved.Text))
 	case readTOMLValue(saved.Outer, 0) != nil && n.braces() != nil:
-		n.braces().pair.setText(string(saved.Outer))
+		n.braces().restore(string(saved.Outer))
 	}
 	if _, err := d.load(view(d.appendTo(nil))); err == nil && d.root.datum().equal(want) {
 		d.changes = append(d.changes, change{key: slices.Clone(at.Key), value: v})
@@ -157,40 +157,53 @@ func (d *tomlDocument) dataWith(n *node, found bool, key []string, v *datum) *da
 	return all
 }
 
+// restore gives a pair its saved value, and takes back the comments that
+// had moved out of it.
+func (n *node) restore(text string) {
+	n.rewrite(text)
+	for _, comment := range n.pair.comments(true) {
+		if l := n.holder().findComment(comment, nil); l != nil {
+			l.unlink()
+		}
+	}
+}
+
 // restoreRuns swaps the lines under key for the saved ones. It leaves the tree
 // out of date, and the caller to judge the result.
 func (d *tomlDocument) restoreRuns(key []string, runs []run) {
-	names, lines := d.lineNames()
-	marks := make([]*line, len(runs))
+	_, lines := d.lineNames()
+	marks, stayed := make([]*line, len(runs)), make([]bool, len(runs))
 	for i, r := range slices.Backward(runs) {
-		// A mark counts as a comment, so no blank line is taken from above it.
-		marks[i] = r.place(key, names, lines).add(&line{rest: "#", eol: d.eol})
+		// A first line that is still there shows the place, unless it is a dotted
+		// key or a subtable, which may have gone and come back.
+		after, first := r.place(lines), lines[r.First]
+		if stayed[i] = first != nil && len(first.key) == len(key); stayed[i] {
+			after = first.prev
+		}
+		// A mark is neither blank nor equal to any comment.
+		marks[i] = after.add(&line{rest: "mark", eol: d.eol})
 	}
 	for l := d.edge.prev; !l.isEdge(); l = l.prev {
 		if l.isUnder(key) {
 			l.remove(allBlanks)
 		}
 	}
-	names, lines = d.lineNames()
-	for _, mark := range marks {
-		delete(names, mark)
-	}
+	names, lines := d.lineNames()
 	for i, r := range runs {
 		saved, s := scanLines(string(r.Text), d.eol, r.Section)
+		for stayed[i] && saved.next.isBlank() {
+			saved.next.unlink() // those above the mark have stayed too
+		}
 		if s.err == nil {
-			dropComments(saved, marks[i], names, lines[r.Next])
+			dropComments(saved, marks[i], lines[r.Next])
 			r.insert(saved, marks[i], names)
 		}
 		marks[i].unlink()
 	}
 }
 
-// place returns the line that a run is to follow. Its first line tells, if that
-// is still there and is not a dotted key, which may have gone and come back.
-func (r run) place(key []string, names map[*line]string, lines map[string]*line) *line {
-	if first := lines[r.First]; first != nil && len(first.key) == len(key) {
-		return first.aboveBlanks()
-	}
+// place returns the nearest that is left of the lines that were above a run.
+func (r run) place(lines map[string]*line) *line {
 	edge := lines["edge"]
 	i := slices.IndexFunc(r.Above, func(name string) bool { return lines[name] != nil })
 	if i < 0 {
@@ -198,17 +211,18 @@ func (r run) place(key []string, names map[*line]string, lines map[string]*line)
 	}
 	after := lines[r.Above[i]]
 	for _, name := range slices.Backward(r.Above[:i]) {
-		if comment := findComment(after, lines[r.Next], name, names); comment != nil {
+		if comment := after.findComment(name, lines[r.Next]); comment != nil {
 			after = comment
 		}
 	}
 	return after
 }
 
-// findComment returns the first comment with a name between two lines, or nil.
-func findComment(after, before *line, name string, names map[*line]string) *line {
-	for l := after.next; l != before && !l.isEdge(); l = l.next {
-		if l.isComment() && names[l] == name {
+// findComment returns the first comment line with a text that is after l and
+// before limit, or nil.
+func (l *line) findComment(text string, limit *line) *line {
+	for l = l.next; l != limit && !l.isEdge(); l = l.next {
+		if l.isComment() && strings.TrimRight(l.rest, spaces) == strings.TrimRight(text, spaces) {
 			return l
 		}
 	}
@@ -217,7 +231,7 @@ func findComment(after, before *line, name string, names map[*line]string) *line
 
 // dropComments removes the comments that were left behind when the saved lines
 // went, since they come back with those.
-func dropComments(saved, mark *line, names map[*line]string, next *line) {
+func dropComments(saved, mark, next *line) {
 	blanks := 0
 	for l := range saved.following {
 		if l.isBlank() {
@@ -225,7 +239,7 @@ func dropComments(saved, mark *line, names map[*line]string, next *line) {
 			continue
 		}
 		for _, text := range l.comments() {
-			if comment := findComment(mark, next, strings.TrimRight(text, spaces), names); comment != nil {
+			if comment := mark.findComment(text, next); comment != nil {
 				comment.cut(blanks)
 			}
 			blanks = 0

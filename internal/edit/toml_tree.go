@@ -60,6 +60,21 @@ func (n *node) braces() *node {
 	return n
 }
 
+// rewrite replaces the value of n's pair. Comments in the old one move below
+// the line that holds it, since TOML 1.0 has none between a table's braces.
+func (n *node) rewrite(text string) {
+	n.holder().addComments(n.pair.comments(true))
+	n.pair.setText(text)
+}
+
+// holder returns the line that n's pair is part of.
+func (n *node) holder() *line {
+	for n.line == nil {
+		n = n.parent
+	}
+	return n.line
+}
+
 // addHeader enters a header line below the root, and returns its table.
 func (n *node) addHeader(l *line) *node {
 	for i, name := range l.key {
