@@ -111,18 +111,9 @@ func geminiPrompt(body string, c *manifest.Prompt) (prompt string, runs []string
 // geminiCanRun reports whether a command means the same inside !{…}, which ends
 // at the matching brace and takes arguments only as one escaped word.
 func geminiCanRun(command string) bool {
-	depth := 0
-	for i := 0; i < len(command) && depth >= 0; i++ {
-		switch command[i] {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-	}
 	var used argumentUse
 	used.split(command)
-	return depth == 0 && used == argumentUse{} && defuse(command) == command
+	return closingBrace("{"+command+"}") == len(command)+1 && used == argumentUse{} && defuse(command) == command
 }
 
 // defuse keeps Gemini CLI from acting on text. It has no escape of its own, and a

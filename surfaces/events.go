@@ -15,7 +15,7 @@ var events = [...]struct{ claude, gemini, codex, copilot string }{
 	{"PermissionRequest", "", "PermissionRequest", "PermissionRequest"},
 	{"PreCompact", "PreCompress", "PreCompact", "PreCompact"},
 	{"PostCompact", "", "PostCompact", ""},
-	{"SubagentStart", "", "SubagentStart", "subagentStart"},
+	{"SubagentStart", "", "SubagentStart", "SubagentStart"},
 	{"SubagentStop", "", "SubagentStop", "SubagentStop"},
 	{"Notification", "Notification", "", "notification"},
 }
@@ -88,7 +88,7 @@ func (h *Host) triggers(event string) []trigger {
 	case gemini + " Notification":
 		return []trigger{{"permission_prompt", "ToolPermission"}}
 	case copilot + " SessionStart":
-		return []trigger{{"startup", "new"}, {"resume", "resume"}}
+		return []trigger{{"startup", "startup"}, {"resume", "resume"}}
 	}
 	return nil
 }

@@ -53,6 +53,10 @@ func (r *renderer) appendHook(groups []hookGroup, h *manifest.Hook) []hookGroup 
 		r.note(noMatch, h.Event+" "+h.Matcher)
 		return groups
 	}
+	if r.host.Name == copilot && strings.HasPrefix(event, "Session") && matchers[0] != "" {
+		r.note(matcherIgnored, h.Event+" "+h.Matcher)
+		matchers = []string{""}
+	}
 	if event == "PreCompress" && !slices.Equal(matchers, []string{"manual"}) {
 		r.note(eagerCompaction, "")
 	}
@@ -129,7 +133,7 @@ func (r *renderer) hookCommand(typed string) string {
 	if strings.Contains(typed, binPlaceholder) {
 		guard(binTest(r.User))
 	}
-	if strings.Contains(typed, rootPlaceholder) {
+	if usesRoot(typed) {
 		hasRoot := r.expandShell("[ -d " + rootPlaceholder + " ]")
 		if !r.User && r.host.projectDir == "" { // the second try is for a project below its repository's root
 			b.WriteString(projectVariable + "=" + askGit + "; " + hasRoot + " || " + projectVariable + "=$PWD; ")

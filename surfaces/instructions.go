@@ -14,7 +14,7 @@ func (r *renderer) renderInstructions() {
 		if !allows(in.Hosts, r.host.Name) {
 			continue
 		}
-		text := r.expandText(bodyText(in.Doc), sharedText)
+		text := r.expandProse(bodyText(in.Doc), sharedText)
 		if text == "" || !r.take("instruction", in.Name, in.File.Path) {
 			continue
 		}

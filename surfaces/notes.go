@@ -24,24 +24,25 @@ var (
 	toolsDropped    = cause{"tools-dropped", "agents in HOST go without the tools ITEMS", limitHosts}
 	toolsUnlimited  = cause{"tools-not-limited", "HOST cannot limit an agent to a list of tools: ITEMS", "rely on its sandbox and approval settings"}
 	textShortened   = cause{"text-shortened", "HOST limits a skill's name to 64 characters and its description to 1024; shortened in ITEMS", "shorten it in the product"}
-	shellNotRun     = cause{"shell-not-run", "HOST does not run inline shell in the skill ITEMS", "have the skill ask for the command to be run"}
+	shellNotRun     = cause{"shell-not-run", "HOST does not run the inline shell in skills: ITEMS", "have the skill ask for the command to be run"}
 	alwaysInvocable = cause{"model-can-invoke", "HOST lets the model use any skill, despite disable-model-invocation in ITEMS", limitHosts}
 	noEvent         = cause{"hook-event", "HOST has no event ITEMS; those hooks are skipped", limitHosts}
 	noMatch         = cause{"hook-matcher", "nothing in HOST matches ITEMS; those hooks are skipped", limitHosts}
+	matcherIgnored  = cause{"hook-fires-often", "HOST ignores the matcher of ITEMS, and runs the hook every time", limitHosts}
 	noOptions       = cause{"hook-options", "hooks in HOST run without the options ITEMS", limitHosts}
 	eagerCompaction = cause{"hook-fires-often", "HOST runs PreCompact hooks before every request, not only before compacting", `give the hook matcher = "manual", or leave this host out with hosts = [...]`}
 	noStatusLine    = cause{"no-statusline", "HOST cannot show a status line", limitHosts}
 	userStatusLine  = cause{"no-statusline", "HOST shows a status line only at user scope", "install with -g to get it there"}
-	noVariable      = cause{"server-variable", "HOST can pass a variable only whole and under its own name; skipped the server ITEMS", "add the server to it by hand"}
-	noDefault       = cause{"server-default", "HOST has no default for the unset variable ITEMS", "set it before starting the host"}
-	noSSE           = cause{"server-sse", "HOST cannot connect over SSE; skipped the server ITEMS", `use type = "http" if the server offers it`}
-	bareVariable    = cause{"server-dollar", "HOST expands the $NAME in the server ITEMS", "write ${env:NAME} if that is meant"}
+	noVariable      = cause{"server-variable", "HOST can pass a variable only whole and under its own name; servers skipped: ITEMS", "add the server to it by hand"}
+	noDefault       = cause{"server-default", "HOST has no default for an unset variable: ITEMS", "set it before starting the host"}
+	noSSE           = cause{"server-sse", "HOST cannot connect over SSE; servers skipped: ITEMS", `use type = "http" if the server offers it`}
+	bareVariable    = cause{"server-dollar", "HOST expands a bare $NAME, unlike Claude Code, in the servers: ITEMS", "write ${env:NAME} if that is meant"}
 )
 
 // What a host needs trusted. rigger never grants that itself.
 var (
 	trustFolder  = cause{"trust-folder", "HOST loads a project's ITEMS only in a trusted folder", "start it there and accept its question"}
-	trustServers = cause{"trust-servers", "HOST asks before it first starts the server ITEMS", "start it in the project and approve"}
+	trustServers = cause{"trust-servers", "HOST asks before it first starts a project's servers: ITEMS", "start it in the project and approve"}
 	trustHooks   = cause{"trust-hooks", "HOST skips new and changed hooks until they are trusted", "start it and accept them, or run /hooks"}
 	trustAgents  = cause{"trust-agents", "HOST keeps a project's new and changed agents off until they are acknowledged", "start it in the project and accept them"}
 )

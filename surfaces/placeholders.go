@@ -63,9 +63,9 @@ func leadingPlaceholder(s string) (piece, bool) {
 	if !strings.HasPrefix(s, placeholderPrefix) && !strings.HasPrefix(s, "${env:") {
 		return piece{}, false
 	}
-	const longest = 4096
-	end := strings.IndexAny(s[:min(len(s), longest)], "}\n")
-	if end < 0 || s[end] != '}' {
+	const longest = 1024
+	end := closingBrace(s[:min(len(s), longest)])
+	if end < 0 || strings.Contains(s[:end], "\n") {
 		return piece{}, false
 	}
 	p := piece{text: s[:end+1]}
@@ -85,6 +85,22 @@ func leadingPlaceholder(s string) (piece, bool) {
 		return p, p.name != "" && (p.fallback == "" || strings.HasPrefix(p.fallback, ":-"))
 	}
 	return p, p.kind != textPiece
+}
+
+// closingBrace returns the index of the brace that closes the first one in s, or -1.
+func closingBrace(s string) int {
+	depth := 0
+	for i := range len(s) {
+		switch s[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 // binWord is how a shell command in a scope starts rigger.
@@ -108,7 +124,7 @@ func binTest(user bool) string {
 func (r *renderer) located(p piece) string {
 	switch {
 	case p.kind == rootPiece:
-		r.usesRoot = true
+		r.needsRoot = true
 		return r.root()
 	case r.User:
 		r.needRuntime()
@@ -144,52 +160,6 @@ func (h *Host) commandName(command string) string {
 	return command
 }
 
-// A reach says which placeholders a text may have.
-type reach bool
-
-const (
-	ownText    reach = false // written for one host
-	sharedText reach = true  // the same for all hosts, so only the root and bin expand
-)
-
-// expandText expands the placeholders in a prompt. A permission rule and the
-// command that it admits go through the same spelling, so they still match.
-func (r *renderer) expandText(text string, reach reach) string {
-	if !strings.Contains(text, placeholderPrefix) {
-		return text
-	}
-	var b strings.Builder
-	for p := range pieces(text) {
-		switch {
-		case p.kind == rootPiece, p.kind == binPiece:
-			b.WriteString(r.pathInText(b.String(), r.located(p)))
-		case reach == ownText && (p.kind == hostPiece || p.kind == commandPiece):
-			b.WriteString(r.named(p))
-		default:
-			b.WriteString(p.text)
-		}
-	}
-	return b.String()
-}
-
-// pathInText spells a path that follows before. At user scope it starts with "~"
-// only where a shell would expand that, since the model may well paste it into one.
-func (r *renderer) pathInText(before, rel string) string {
-	if !r.User {
-		return rel
-	}
-	line := before[strings.LastIndexAny(before, "\n`")+1:]
-	switch {
-	case strings.Count(line, `"`)%2 == 1:
-		return escapeInDoubleQuotes(r.absolute(rel))
-	case line == "" || strings.ContainsAny(line[len(line)-1:], " \t(|;&<>*@"):
-		return "~/" + rel
-	case strings.HasSuffix(line, "'"):
-		return strings.ReplaceAll(r.absolute(rel), "'", `'\''`)
-	}
-	return new(quoting).literal(r.absolute(rel))
-}
-
 // projectVariable holds the project's folder in a hook whose host does not say where that is.
 const projectVariable = "rigger_project"
 
@@ -210,7 +180,7 @@ func (r *renderer) expandShell(command string) string {
 		case hostPiece, commandPiece:
 			text = q.literal(r.named(p))
 		case envPiece:
-			text = q.reference("${" + p.name + escapeInDoubleQuotes(p.fallback) + "}")
+			text = q.reference("${" + p.name + strings.ReplaceAll(escapeInDoubleQuotes(p.fallback), "}", `\}`) + "}")
 		}
 		b.WriteString(text)
 		q.pass(text)

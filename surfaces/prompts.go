@@ -21,15 +21,6 @@ func firstOf(text, fallback string) string {
 	return text
 }
 
-// expandDocument expands the placeholders in a prompt's front matter and body.
-func (r *renderer) expandDocument(doc frontmatter.Document, reach reach) frontmatter.Document {
-	doc = doc.Replace(func(text string) string { return r.expandText(text, reach) })
-	if contains(doc.Body(), placeholderPrefix) {
-		doc = doc.WithBody([]byte(r.expandText(string(doc.Body()), reach)))
-	}
-	return doc
-}
-
 // withText sets a field, and keeps its spelling if it already says that.
 func withText(doc frontmatter.Document, key, text string) frontmatter.Document {
 	if f, ok := doc.Get(key); ok && f.Kind == frontmatter.KindText && f.Text == text {
@@ -88,7 +79,7 @@ func promptRuns(name string, doc frontmatter.Document) []string {
 	var runs []string
 	for _, f := range doc.Fields() {
 		switch f.Key {
-		case "allowed-tools", "permissionMode", "hooks", "mcpServers":
+		case allowedToolsKey, "permissionMode", "hooks", "mcpServers":
 			if value := fieldText(doc, f); value != "" {
 				runs = append(runs, f.Key+" of "+name+": "+value)
 			}

@@ -76,7 +76,7 @@ type renderer struct {
 	skills    []preparedSkill
 	notes     []note
 	problems  problem.List
-	usesRoot  bool
+	needsRoot bool
 	hostLists [1 << len(hosts)][]string
 }
 
@@ -98,7 +98,7 @@ func newRenderer(p *manifest.Product, t Target) *renderer {
 }
 
 func (r *renderer) renderHost() {
-	r.usesRoot = false
+	r.needsRoot = false
 	for _, f := range r.product.Assets {
 		r.add(Claim{Address: fileAt(r.root() + "/" + f.Path), Content: f.Data, Exec: f.Exec, Digest: f.Digest})
 	}
@@ -109,7 +109,7 @@ func (r *renderer) renderHost() {
 	r.renderServers()
 	r.renderHooks()
 	r.renderStatusLine()
-	if r.usesRoot && len(r.product.Assets) == 0 {
+	if r.needsRoot && len(r.product.Assets) == 0 {
 		r.note(noAssets, "")
 	}
 }
