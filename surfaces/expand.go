@@ -114,7 +114,12 @@ func (r *renderer) expandText(text string, reach reach) string {
 // quotingAfter returns the quoting at the end of the line or code span that before ends with.
 func quotingAfter(before string) *quoting {
 	var q quoting
-	q.pass(before[strings.LastIndexAny(before, "\n`")+1:])
+	line := before[strings.LastIndexAny(before, "\n`")+1:]
+	for i := range len(line) {
+		if apostrophe := line[i] == '\'' && isLetter(q.last) && q.inside() != '\''; !apostrophe && line[i] != '#' { // nor is a heading a comment
+			q.step(line[i])
+		}
+	}
 	return &q
 }
 
@@ -125,8 +130,7 @@ func (r *renderer) pathInText(before, rel string) string {
 		return rel
 	}
 	q := quotingAfter(before)
-	// A single quote that opened earlier in the line is more likely an apostrophe.
-	if q.inside() != '"' && (q.last == 0 || strings.IndexByte(" \t(|;&<>*@", q.last) >= 0) {
+	if q.atWordStart() || q.inside() == 0 && (q.last == '*' || q.last == '@') { // emphasis, or an import
 		return "~/" + rel
 	}
 	return q.literal(r.absolute(rel))
