@@ -237,6 +237,8 @@ func (s *scanner) syntaxError(line int, message string) {
 			s.file.onLine(number).invalid("merge-conflict", "the file has an unresolved merge conflict", "keep the lines that you want, and delete the <<<<<<<, ======= and >>>>>>> lines")
 			return
 		case number > line:
+		case strings.HasPrefix(text, "```"):
+			remedy = "delete the ``` lines, which belong to the page that this was copied from"
 		case strings.ContainsAny(text, "“”‘’"):
 			remedy = "replace the curly quotes with straight ones"
 		case strings.ContainsAny(text, "\u00a0\u200b\ufeff\u3000"):

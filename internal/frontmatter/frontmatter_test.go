@@ -98,6 +98,7 @@ func TestOddFences(t *testing.T) {
 		{"# Title\n---\na: b\n---\n", "# Title\n---\na: b\n---\n", nil},
 		{"\n---\ntext\n---\n", "\n---\ntext\n---\n", nil},
 		{"\ufefftext", "text", nil},
+		{"---\ra: b\r---\rx\r", "---\na: b\n---\nx\n", nil},
 		{"---\n  a: b\nc: d\n---\n", "---\na: b\nc: d\n---\n", nil},
 		{"---\na: b\n---", "---\na: b\n---", nil},
 		{"--- \r\na: b\r\n---\t\r\nx\r\n", "---\r\na: b\r\n---\r\nx\r\n", nil},

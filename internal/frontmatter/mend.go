@@ -52,7 +52,8 @@ func (p *parser) mendBlock(key, block string) (Field, bool) {
 	if p.depth == deepest {
 		return Field{}, false
 	}
-	source, ok := "", false
+	var source string
+	ok := true
 	if items := splitBlock(dedent(block)); items == nil {
 		source, ok = p.mendMap(block)
 	} else if !slices.ContainsFunc(items, startsWithKey) {
@@ -61,7 +62,7 @@ func (p *parser) mendBlock(key, block string) (Field, bool) {
 		}
 		return List(key, items...), true
 	} else {
-		source, ok = p.mendItems(items), true
+		source = p.mendItems(items)
 	}
 	source = quote(key) + ":\n" + indent(source)
 	root, err := parseYAML(source)

@@ -22,6 +22,9 @@ const (
 // without front matter is all body.
 func Parse(data []byte) Document {
 	text, recoded := charset.Decode(data)
+	if bytes.HasPrefix(text, []byte(fence+"\r")) && !bytes.Contains(text, []byte("\r\n")) {
+		text, recoded = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), true
+	}
 	p := parser{Document: Document{body: text}, untidy: recoded}
 	p.read(text)
 	if !p.untidy && len(p.warnings) == 0 {
