@@ -41,6 +41,7 @@ var heads = []struct {
 	{"hooks:\n  Stop:\n    - matcher: *\n      n: 1\n", `{"hooks":{"Stop":[{"matcher":"*","n":1}]}}`, []int{2}},
 	{"name:a\ndescription: !important now\nname: b\n", `{"description":"!important now","name":"b"}`, []int{2, 3, 4}},
 	{"description: \x1b[1m\xff\n", `{"description":"\u001b[1m` + "\ufffd" + `"}`, []int{2}},
+	{"\xfe: a\n\xff: b\n", "{\"\ufffd\":\"b\"}", []int{2, 3, 3}},
 }
 
 // readStrictly reads a file as a host does that forgives nothing.

@@ -178,7 +178,7 @@ func split(head string, number int) (pieces []piece, ok bool) {
 		case isKey && (isKnown(key) || end > quoteEnd && (len(pieces) == 0 || !pieces[len(pieces)-1].runsOn)):
 			start = end - len(line)
 			valueStart = start + len(content) - len(value)
-			pieces = append(pieces, piece{key: key, line: number - 1})
+			pieces = append(pieces, piece{key: strings.ToValidUTF8(key, "\ufffd"), line: number - 1})
 			quoteEnd = end + quotedLength(value, head[end:])
 		case len(pieces) == 0:
 			if text := strings.TrimLeft(content, " \t"); text != "" && text[0] != '#' {
