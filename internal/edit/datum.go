@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -27,6 +28,8 @@ func parseDatum(value []byte, depth int) (*datum, error) {
 		return nil, err
 	case depth > maxDepth:
 		return nil, fmt.Errorf("it would be nested more than %d deep", maxDepth)
+	case !utf8.ValidString(text):
+		return nil, errors.New("it is not valid UTF-8")
 	case dialect != Dialect{}:
 		return nil, errors.New("it is not strict JSON")
 	}
@@ -124,14 +127,14 @@ func (v *datum) appendJSON(out []byte, s style) []byte {
 func quote(s string) string {
 	const special, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
 	out := append(make([]byte, 0, len(s)+2), '"')
-	for _, r := range s {
-		switch i := strings.IndexRune(special, r); {
+	for _, c := range []byte(s) {
+		switch i := strings.IndexByte(special, c); {
 		case i >= 0:
 			out = append(out, '\\', letters[i])
-		case r < ' ' || r == 0x7f:
-			out = fmt.Appendf(out, `\u%04x`, r)
+		case c < ' ' || c == 0x7f:
+			out = fmt.Appendf(out, `\u%04x`, c)
 		default:
-			out = append(out, string(r)...)
+			out = append(out, c)
 		}
 	}
 	return view(append(out, '"'))

@@ -212,6 +212,8 @@ func TestRefusalsNameCauseAndLine(t *testing.T) {
 		{Markdown, beginB + endC + endB, del("b"), "bad-markers", 2},
 		{Markdown, "\n```sh\n", setB, "unclosed-fence", 2},
 		{Markdown, "~~~\n" + oneB, get("b"), "unclosed-fence", 1},
+		{Markdown, withEOL(oneB, "\r"), get("b"), "line-ends", 1},
+		{Markdown, "# Title\n" + inUTF16("appended"), setB, "utf-16", 2},
 		{Markdown, conflict, setB, "merge-conflict", 2},
 		{Markdown, inUTF16("\ufeff# Title"), setB, "utf-16", 1},
 		{Markdown, "", set("b", endC), "bad-block", 0},

@@ -30,8 +30,12 @@ func readFile(name string, src []byte, s Scaffold) (*file, error) {
 	f := &file{scaffold: readScaffold(s), name: name, src: src}
 	f.text, f.dialect.BOM = strings.CutPrefix(view(src), bom)
 	f.eol = firstEOL(f.text, "\n")
-	if isUTF16(view(src)) {
+	if strings.HasPrefix(f.text, "\xff\xfe") || strings.HasPrefix(f.text, "\xfe\xff") {
 		return nil, f.refuse("utf-16", 1, "save it as UTF-8", "the file is saved as UTF-16")
+	}
+	// Windows PowerShell's >> appends UTF-16 to a file that began as UTF-8.
+	if i := strings.IndexByte(f.text, 0); i >= 0 {
+		return nil, f.refuse("utf-16", f.lineAt(i), "save it as UTF-8", "the file has zero bytes: it is saved as UTF-16, at least in part, or is not text")
 	}
 	return f, nil
 }
@@ -39,13 +43,6 @@ func readFile(name string, src []byte, s Scaffold) (*file, error) {
 // view returns b as a string without a copy, which for a large settings file
 // is most of the memory. Nothing may change b afterwards.
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
-
-// isUTF16 looks for a byte order mark or for the zero half of an early
-// character.
-func isUTF16(s string) bool {
-	return strings.HasPrefix(s, "\xff\xfe") || strings.HasPrefix(s, "\xfe\xff") ||
-		strings.Contains(s[:min(len(s), 64)], "\x00")
-}
 
 func (f *file) Dialect() Dialect { return f.dialect }
 

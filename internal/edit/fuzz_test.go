@@ -36,7 +36,7 @@ func fuzzFormat(f *testing.F, format Format) {
 			if c.member {
 				_, err = d.Members(c.key)
 			}
-			return err != nil || format == Markdown && d.Set(At{Key: c.key}, nil) != nil
+			return err != nil || format == Markdown && d.Set(At{Key: c.key}, []byte("- ```")) != nil
 		})
 		s.play(claims, nil)
 		s.wantText(text)
@@ -72,6 +72,26 @@ func FuzzValue(f *testing.F) {
 			if err == nil && Format(format) == JSON && !json.Valid(jsonc.ToJSON([]byte(out))) {
 				t.Fatalf("wrote %q", out)
 			}
+		}
+	})
+}
+
+// FuzzSpelling requires that a forged record changes nothing but its own value.
+func FuzzSpelling(f *testing.F) {
+	f.Add("{k = 1}", "\n[s.x]\nk = 1 # c\n", "1[/s/x", "1/a")
+	f.Add("{k = 1}", "[s.x]\nk = 1\n[evil]\n", "", "edge")
+	f.Fuzz(func(t *testing.T, text, lines, first, above string) {
+		record, err := json.Marshal(spelling{Schema: 1, Text: []byte(text), Runs: []run{{Text: []byte(lines), First: first, Above: []string{above}}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		out, _, err := apply(TOML, "a = 1\n[s.x]\nk = 2\n[z]\nb = 1\n", Scaffold{}, restore("s/x", string(record)), del("s"))
+		if err != nil {
+			return
+		}
+		d, err := Open(TOML, "file", []byte(out), Scaffold{})
+		if err != nil || d.(*tomlDocument).root.datum().compactJSON() != `{"a":1,"z":{"b":1}}` {
+			t.Fatalf("left %q (%v)", out, err)
 		}
 	})
 }

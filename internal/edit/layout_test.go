@@ -58,16 +58,15 @@ func (s *story) jsonLayout() string {
 		if s.IntN(4) > 0 {
 			lead, end = "\n"+strings.Repeat(unit, depth+1), "\n"+strings.Repeat(unit, depth)
 		}
-		text := brackets[:1]
 		for i, item := range items {
-			if text += noise() + lead + item + noise(); i < len(items)-1 || messy && s.IntN(3) == 0 {
-				text += ","
+			if items[i] = noise() + lead + item + noise(); i < len(items)-1 || messy && s.IntN(3) == 0 {
+				items[i] += ","
 			}
 		}
 		if len(items) == 0 {
 			end = s.pick("", end)
 		}
-		return text + noise() + end + brackets[1:]
+		return brackets[:1] + strings.Join(items, "") + noise() + end + brackets[1:]
 	}
 	pair := func(key, value string) string { return `"` + key + `"` + colon + noise() + value }
 	server := func(depth int) string {

@@ -31,6 +31,9 @@ type block struct {
 }
 
 func openMarkdown(f *file) (Document, error) {
+	if !strings.Contains(f.text, "\n") && strings.Contains(f.text, "-->\r") && strings.Contains(f.text, "rigger:begin") {
+		return nil, f.refuse("line-ends", 1, "save it with LF or CRLF line ends", "its lines end in CR alone, which hides its blocks")
+	}
 	o := scanMarkdown(f.text)
 	if o.conflict > 0 {
 		return nil, f.conflicted(o.conflict)
@@ -152,7 +155,11 @@ func (d *markdownDocument) put(at At, body string) (*block, error) {
 		return nil, err
 	}
 	id := at.Key[0]
-	if err := checkBody(id, body); err != nil {
+	end := markerLine("end", id)
+	if b != nil {
+		end = b.end
+	}
+	if err := checkBody(id, body, end); err != nil {
 		return nil, d.refuse("bad-block", 0, "correct the text where it comes from", "cannot write block %q: %v", id, err)
 	}
 	if b == nil {
@@ -166,7 +173,7 @@ func (d *markdownDocument) put(at At, body string) (*block, error) {
 }
 
 // checkBody makes sure that a block could be found again.
-func checkBody(id, body string) error {
+func checkBody(id, body, end string) error {
 	if m, ok := parseMarker(markerLine("end", id)); !ok || m.id != id || strings.ContainsAny(id, "\r\n\x00") || strings.Contains(id, "-->") {
 		return errors.New("that ID cannot stand in a marker")
 	}
@@ -181,6 +188,8 @@ func checkBody(id, body string) error {
 		return errors.New("its text is binary, or saved as UTF-16")
 	case body != "" && !strings.HasSuffix(body, "\n"):
 		return errors.New("its text does not end in a newline")
+	case len(scanMarkdown(body+end).markers) == 0:
+		return errors.New("its text ends in a code fence that would take in the indented end marker")
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ func newRing() *line {
 
 // following yields the lines after l, to the end of the file.
 func (l *line) following(yield func(*line) bool) {
-	for l = l.next; !l.isEdge() && yield(l); l = l.next {
+	for l = l.next; !l.isEdge() && yield(l); {
+		l = l.next
 	}
 }
 

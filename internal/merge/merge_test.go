@@ -90,7 +90,7 @@ func FuzzText(f *testing.F) {
 		if conflict != "" {
 			return
 		}
-		for _, word := range strings.Fields(strings.ReplaceAll(ours+"\n"+theirs, bom, " ")) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(ours+"\n"+theirs, bom, " ")) {
 			if !strings.Contains(base, word) && !strings.Contains(string(merged), word) {
 				t.Fatalf("%q is missing from %q", word, merged)
 			}
