@@ -160,7 +160,8 @@ func (r *renderer) renderHookFile(groups []hookGroup) {
 			i, events = len(events), append(events, pair{key: g.event})
 		}
 		handlers, _ := events[i].value.([]object)
-		events[i].value = append(handlers, append(object{}.with("matcher", g.matcher), g.handlers[0]...))
+		handlers = append(handlers, slices.Concat(object{}.with("matcher", g.matcher), g.handlers[0]))
+		events[i].value = handlers
 		runs = appendNew(runs, g.runs)
 	}
 	compact, _ := marshal(object{{"version", 1}, {"hooks", events}}) // only text and numbers

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rigger/internal/edit"
+	"rigger/internal/problem"
 	"rigger/manifest"
 	"rigger/surfaces"
 )
@@ -104,10 +105,7 @@ func TestFormsThatAHostRejects(t *testing.T) {
 		".codex/config.toml":    "",
 		"CLAUDE.md":             "",
 	} {
-		got := ""
-		for _, w := range surfaces.Rejects(false, path, all) {
-			got += w.Message
-		}
+		got := strings.TrimPrefix(problem.List(surfaces.Rejects(false, path, all)).Error(), path+": ")
 		if got != want || surfaces.Rejects(false, path, edit.Dialect{}) != nil {
 			t.Errorf("%s: got %q", path, got)
 		}

@@ -3,7 +3,6 @@ package surfaces
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"strings"
 
 	"rigger/internal/frontmatter"
@@ -62,12 +61,12 @@ func bodyText(doc frontmatter.Document) string {
 
 // noteDropped reports the front matter that changes what a prompt does in Claude
 // Code, and that the current host does not get.
-func (r *renderer) noteDropped(doc frontmatter.Document, kept ...string) {
+func (r *renderer) noteDropped(doc frontmatter.Document) {
 	for _, f := range doc.Fields() {
 		switch f.Key {
 		case "model", "effort", "context", "agent", "hooks", "skills", "mcpServers",
 			"permissionMode", "maxTurns", "memory", "isolation", "background":
-			if f.Text != "inherit" && !slices.Contains(kept, f.Key) {
+			if f.Text != "inherit" {
 				r.note(keysDropped, f.Key)
 			}
 		}

@@ -1,3 +1,2 @@
 #!/bin/sh
-cat >/dev/null
 printf 'everything is in line'
