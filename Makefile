@@ -28,3 +28,10 @@ release:
 
 release-check:
 	.ci/release-check
+
+.PHONY: conformance
+CONFORMANCE_HOSTS ?= $(CURDIR)/.tools/hosts
+
+# Building first fetches every module, since the tests have no network.
+conformance: build
+	CONFORMANCE_HOSTS='$(CONFORMANCE_HOSTS)' $(GO) test ./conformance -count=1 -timeout 60m -v -run '$(RUN)'
