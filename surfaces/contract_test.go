@@ -341,6 +341,7 @@ func TestHostsOutsideTheProductOrUnknown(t *testing.T) {
 func FuzzRender(f *testing.F) {
 	f.Add("---\nname: A: b\ntools: Bash(a, b) mcp__x\n---\n!`ls` @$ARGUMENTS[0] \"\"\" ${rigger:root}", `sh "${rigger:root}/a" '$B' $(x "${env:A:-b}") # it's`, "Edit|(mcp__.*)")
 	f.Add("```!\n{\n```\\$1 ${x}\"", "\\${rigger:bin} `a` ${A:-${B}}", "^(a|(b))$")
+	f.Add("\x00 ${rigger:root}", "x", "")
 	f.Fuzz(func(t *testing.T, prompt, command, matcher string) {
 		quoted, _ := json.Marshal([]string{command, matcher})
 		var words []json.RawMessage

@@ -113,6 +113,8 @@ func (r *renderer) expandText(text string, reach reach) string {
 
 // quotingAfter returns the quoting at the end of the line or code span that before ends with.
 func quotingAfter(before string) *quoting {
+	const farthest = 1024 // so that a long line of placeholders is not quadratic
+	before = before[max(len(before)-farthest, 0):]
 	var q quoting
 	line := before[strings.LastIndexAny(before, "\n`")+1:]
 	for i := range len(line) {

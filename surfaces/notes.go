@@ -52,6 +52,7 @@ type note struct {
 	cause
 	title string
 	items []string
+	seen  map[string]bool
 }
 
 // note adds item to the current host's warning about c.
@@ -62,9 +63,11 @@ func (r *renderer) note(c cause, item string) {
 	}
 	i := slices.IndexFunc(r.notes, func(n note) bool { return n.cause == c && n.title == title })
 	if i < 0 {
-		i, r.notes = len(r.notes), append(r.notes, note{cause: c, title: title})
+		i, r.notes = len(r.notes), append(r.notes, note{cause: c, title: title, seen: map[string]bool{}})
 	}
-	r.notes[i].items = appendNew(r.notes[i].items, item)
+	if n := &r.notes[i]; !n.seen[item] {
+		n.items, n.seen[item] = append(n.items, item), true
+	}
 }
 
 // noteTrust says what the current host will ask before it loads a feature.

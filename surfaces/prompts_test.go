@@ -79,6 +79,14 @@ func TestASkillIsTheSameForEveryHost(t *testing.T) {
 	}
 }
 
+func TestWhatOnlyClaudeDoesWithASkillIsReported(t *testing.T) {
+	p := kit(t, "", "skills/s/SKILL.md", "---\ncontext: fork\ndisable-model-invocation: true\n---\n!`ls`", "skills/s/agents/openai.yaml", "mine: true")
+	render(t, p, project("claude")).wantWarnings()
+	r := render(t, p, project("codex"))
+	r.wantWarnings("model-can-invoke", "keys-dropped", "shell-not-run")
+	r.want(".agents/skills/s/agents/openai.yaml", "mine: true")
+}
+
 func TestAValidFileKeepsItsBytes(t *testing.T) {
 	const text = "---\r\nname:   'a'  # mine\r\ndescription: >\r\n  Folded\r\n---\r\n\r\nBody"
 	r := render(t, kit(t, "", "commands/c.md", text, "agents/a.md", text, "skills/s/SKILL.md", text), project("claude", "codex"))

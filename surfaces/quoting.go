@@ -34,7 +34,7 @@ func (q *quoting) step(c byte) {
 	switch {
 	case q.escaped:
 		q.escaped, c = false, '\\' // an escaped byte separates nothing and starts nothing
-	case in == '#' && c == '\n', in == '(' && c == ')', c == in && in != '(' && in != '#':
+	case in == '#' && c == '\n', in == '(' && c == ')', c == in && (c == '\'' || c == '"' || c == '`'):
 		q.open = q.open[:len(q.open)-1]
 	case in == '\'', in == '#':
 	case c == '\\':

@@ -128,8 +128,11 @@ func (r *renderer) renderSkill(s *preparedSkill) {
 	if s.shortened && r.host.commandForm.isSkill() {
 		r.note(textShortened, s.Name)
 	}
-	if s.hasShell && r.host.Name != claude {
-		r.note(shellNotRun, s.Name)
+	if r.host.Name != claude {
+		r.noteDropped(s.Doc)
+		if s.hasShell {
+			r.note(shellNotRun, s.Name)
+		}
 	}
 	r.noteTrust("skills")
 }
