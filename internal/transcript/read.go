@@ -1,0 +1,237 @@
+package transcript
+
+import (
+	"errors"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// A File is an open transcript, as long as it was when it was opened.
+type File struct {
+	Size int64
+	file *os.File
+}
+
+// Open opens a transcript, and never waits for a pipe or a device.
+func Open(path string) (*File, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return &File{Size: info.Size(), file: f}, nil
+}
+
+// Close closes f.
+func (f *File) Close() { _ = f.file.Close() }
+
+// A Cursor is how far a transcript has been read. The zero value is its start.
+// It may be stored as JSON, and holds none of the conversation's text.
+type Cursor struct {
+	Host        Host             `json:"host"` // "" until a line is recognised
+	Session     string           `json:"session"`
+	Offset      int64            `json:"offset"`
+	Fingerprint uint32           `json:"fingerprint"` // of the bytes at both ends of what was read
+	Time        int64            `json:"time"`
+	Subagents   map[string]int64 `json:"subagents,omitempty"` // an offset for each of their files
+
+	CompactedAt int64 `json:"compacted_at"` // the offset after the start of the last compaction's line
+	AutoLimit   int64 `json:"auto_limit"`   // the tokens in use when the host last compacted unasked
+
+	Seen   []sighting `json:"seen,omitempty"`   // Gemini CLI's latest messages and calls, which it repeats
+	Copies bool       `json:"copies,omitempty"` // Gemini CLI is writing out the history that it kept
+}
+
+// Continues reports whether f is the file that c was read from, with at most
+// more added. If not, start again from a zero Cursor.
+func (f *File) Continues(c *Cursor) bool {
+	return c.Offset == 0 || c.Offset > 0 && c.Offset <= f.Size && c.Fingerprint == f.fingerprint(c.Offset)
+}
+
+func (f *File) fingerprint(length int64) uint32 {
+	sum := fnv.New32a()
+	sample := make([]byte, min(length, 1024))
+	for _, at := range []int64{0, length - int64(len(sample))} {
+		n, _ := f.file.ReadAt(sample, at) // a short read gives another sum, which is the answer
+		sum.Write(sample[:n])
+	}
+	return sum.Sum32()
+}
+
+// Read calls emit with each event after c, and moves c past them. The event is
+// reused, but its strings and slices may be kept.
+func (f *File) Read(c *Cursor, emit func(*Event)) error {
+	r := reader{Cursor: c, sink: emit}
+	var err error
+	c.Offset, err = f.lines(c.Offset, r.line)
+	c.Fingerprint = f.fingerprint(c.Offset)
+	if c.Host == Claude {
+		f.readSubagents(c, emit)
+	}
+	return err
+}
+
+// lines passes on the lines from an offset, and returns the offset after them.
+func (f *File) lines(from int64, use func(line value, offset int64) (more bool)) (int64, error) {
+	if from >= f.Size {
+		return from, nil
+	}
+	size := f.Size - from
+	done, err := eachLine(io.NewSectionReader(f.file, from, size), size, func(line value, offset int64) bool {
+		return use(line, from+offset)
+	})
+	return from + done, err
+}
+
+// readSubagents reads what is new in the files that Claude Code keeps beside a
+// transcript. They only add detail, so one that cannot be read is left out.
+func (f *File) readSubagents(c *Cursor, emit func(*Event)) {
+	dir := filepath.Join(strings.TrimSuffix(f.file.Name(), ".jsonl"), "subagents")
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		if !strings.HasSuffix(name, ".jsonl") {
+			continue
+		}
+		side, err := Open(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		if c.Subagents == nil {
+			c.Subagents = map[string]int64{}
+		}
+		r := reader{Cursor: &Cursor{Host: Claude, Time: c.Time}, sink: emit, subagent: true}
+		c.Subagents[name], _ = side.lines(c.Subagents[name], r.line)
+		side.Close()
+	}
+}
+
+// Identify returns the host and the session that a transcript's first records name.
+func (f *File) Identify() (Host, string) {
+	r := reader{Cursor: &Cursor{}, sink: func(*Event) {}}
+	_, _ = f.lines(0, func(line value, offset int64) bool { // what cannot be read names nothing
+		r.line(line, offset)
+		return r.Host == "" || r.Session == "" && offset < tailLimit
+	})
+	return r.Host, r.Session
+}
+
+// recognise returns the host that writes lines like this one, if only one does.
+func recognise(line value) Host {
+	var kind, payload, data, message, content, project value
+	if !line.pick(field{"type", &kind}, field{"payload", &payload}, field{"data", &data},
+		field{"message", &message}, field{"content", &content}, field{"projectHash", &project}) {
+		return ""
+	}
+	switch word := string(kind.word()); {
+	case word != "" && payload.is('{'):
+		return Codex
+	case strings.Contains(word, ".") && data.is('{'):
+		return Copilot
+	case (word == "user" || word == "assistant") && message.is('{'), word == "system":
+		return Claude
+	case project != nil, word == "gemini", word == "user" && content != nil:
+		return Gemini
+	}
+	return ""
+}
+
+// A reader is what the hosts' line readers share.
+type reader struct {
+	*Cursor
+	sink     func(*Event)
+	event    Event
+	offset   int64 // of the current line
+	subagent bool  // the whole file is a subagent's
+}
+
+func (r *reader) line(line value, offset int64) (more bool) {
+	if r.offset = offset; r.Host == "" {
+		r.Host = recognise(line)
+	}
+	if read := r.Host.format().read; read != nil {
+		read(r, line)
+	}
+	return true
+}
+
+func (r *reader) emit(e Event) {
+	if r.event = e; e.Kind != Rewind {
+		r.event.Time = r.Time
+	}
+	r.sink(&r.event)
+}
+
+// at notes the time of the current line.
+func (r *reader) at(timestamp value) {
+	if t, ok := timestamp.millis(); ok {
+		r.Time = t
+	}
+}
+
+func (r *reader) compacted(autoLimit int64) {
+	if r.CompactedAt = r.offset + 1; autoLimit > 0 {
+		r.AutoLimit = autoLimit
+	}
+}
+
+func (r *reader) reply(text string) {
+	if text != "" {
+		r.emit(Event{Kind: Reply, Text: text})
+	}
+}
+
+// typed passes on what a person typed at a host that does not mark commands,
+// which start with sigil there.
+func (r *reader) typed(text, sigil string) {
+	text = strings.TrimSpace(text)
+	first, _, _ := strings.Cut(text[:min(len(text), 80)], " ")
+	name, ok := strings.CutPrefix(first, sigil)
+	switch {
+	case ok && name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789:_-") == "":
+		r.emit(Event{Kind: Invocation, Text: name})
+	case text != "":
+		r.emit(Event{Kind: Prompt, Text: text})
+	}
+}
+
+// without removes each span from <tag> to </tag>.
+func without(text, tag string) string {
+	opening, closing := "<"+tag+">", "</"+tag+">"
+	if !strings.Contains(text, opening) {
+		return text
+	}
+	var kept strings.Builder
+	for text != "" {
+		before, inside, _ := strings.Cut(text, opening)
+		kept.WriteString(before)
+		_, text, _ = strings.Cut(inside, closing)
+	}
+	return kept.String()
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// outputStart is how much of a failed call's output is passed on.
+const outputStart = 4096
