@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 
+	"rigger/internal/bookmark"
 	"rigger/internal/compose"
 	"rigger/internal/parachute"
 )
@@ -32,6 +33,10 @@ func hostCall(name string) func(args []string) {
 	switch name {
 	case "parachute statusline":
 		return func([]string) { parachute.StatusLine(os.Stdin, os.Stdout) }
+	case "parachute hook":
+		return func(args []string) { parachute.Hook(args, os.Stdin, os.Stdout) }
+	case "bookmark hook":
+		return func(args []string) { bookmark.Hook(args, os.Stdin, os.Stdout) }
 	}
 	return nil
 }

@@ -37,12 +37,12 @@ repository. Exit status: 0 done, 1 failed, 2 bad usage or value.`,
 			if len(args) == 0 {
 				return cmd.Help()
 			}
-			known := []string{"deploy", "resume", "set", "status", "statusline"}
+			known := []string{"deploy", "hook", "resume", "set", "status", "statusline"}
 			return problem.Usage(fmt.Sprintf("parachute has no command %q", args[0]), problem.Suggest(args[0], known))
 		},
 	}
 	cmd.AddCommand(newParachuteLineCmd(s), newParachuteDeployCmd(s), newParachuteResumeCmd(s),
-		newParachuteSetCmd(s), newParachuteStatusCmd(s))
+		newParachuteSetCmd(s), newParachuteStatusCmd(s), newParachuteHookCmd(s))
 	return cmd
 }
 
@@ -56,6 +56,19 @@ Past the threshold or the token limit, that bar becomes an EJECT alarm.
 It honours COLUMNS and NO_COLOR, and always exits 0.`,
 		Example: `  echo '{"context_window":{"used_percentage":72}}' | rigger parachute statusline`,
 		Run:     func(*cobra.Command, []string) { parachute.StatusLine(s.in, s.out) },
+	}
+}
+
+// newParachuteHookCmd gives the warning hook its help. Hosts reach it through serveHost.
+func newParachuteHookCmd(s *streams) *cobra.Command {
+	return &cobra.Command{
+		Use:   "hook prompt [--host NAME]",
+		Short: "Warn the model when the context is filling up",
+		Long: `Read a prompt hook's JSON on stdin, and the context in use from the end of its
+transcript. On first passing the threshold or the token limit, tell the user and
+the model. Otherwise print nothing. It always exits 0.`,
+		Example: `  echo '{"session_id":"s1","transcript_path":"s1.jsonl"}' | rigger parachute hook prompt`,
+		Run:     func(_ *cobra.Command, args []string) { parachute.Hook(args, s.in, s.out) },
 	}
 }
 

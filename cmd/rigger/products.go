@@ -6,5 +6,6 @@ import "github.com/spf13/cobra"
 func productCommands(s *streams) []*cobra.Command {
 	return []*cobra.Command{
 		newParachuteCmd(s),
+		newBookmarkCmd(s),
 	}
 }
