@@ -18,6 +18,12 @@ lint:
 	golangci-lint run ./...
 	$(GO) vet ./...
 
+.PHONY: bench
+
+# BENCH names some of the groups in bench/; the default is all.
+bench:
+	$(GO) run ./bench $(BENCH)
+
 .PHONY: docs release release-check
 
 docs:
