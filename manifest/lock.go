@@ -1,0 +1,99 @@
+package manifest
+
+import (
+	"slices"
+
+	"rigger/digest"
+)
+
+// lockSchema is the version of the lock's format.
+const lockSchema = 1
+
+// A Lock is the content of a rigger.lock. The receipt, which says what was last
+// written in one checkout, has the same form.
+type Lock struct {
+	Products map[string]*Locked
+	Folders  []string           // those that rigger created, sorted
+	Files    map[string]Created // what rigger created in each file that it shares
+
+	// A receipt at user scope also has these.
+	Moved   map[string]string // the hosts' folders that the environment had put elsewhere
+	Runtime string            // the version of the managed runtime
+}
+
+// A Locked is an installed product.
+type Locked struct {
+	Pin
+	Claims []Claim
+}
+
+// A Pin is all that it takes to fetch and render a product again, to the byte.
+type Pin struct {
+	// What was asked for.
+	Source, Ref, Range string
+	Hosts, Only, Skip  []string
+
+	// What that turned out to be.
+	Version  string
+	Tag      string // the tag that Range chose
+	Commit   string // of a downloaded archive, the digest of its bytes
+	Digest   digest.Digest
+	Requires map[string]Want // with sources that stand on their own
+
+	// How it was rendered.
+	Renderer    int
+	Rigger      string   // a version of rigger that renders it so
+	Layout      []string // the facts about the project that bent the host table
+	RenderedFor []string // the hosts, if some were uninstalled while the source was out of reach
+}
+
+// Serves reports whether the pin is an answer to w. A want that names no hosts
+// takes those that were recorded.
+func (p *Pin) Serves(w Want) bool {
+	return p.SameOrigin(w) && slices.Equal(p.Only, w.Only) && slices.Equal(p.Skip, w.Skip) &&
+		(len(w.Hosts) == 0 || slices.Equal(p.Hosts, MergeHosts(w.Hosts)))
+}
+
+// SameOrigin reports whether w asks for the content that the pin names.
+func (p *Pin) SameOrigin(w Want) bool {
+	return p.Source == w.Source && p.Ref == w.Ref && p.Range == w.Version && (w.Digest == "" || w.Digest == p.Digest)
+}
+
+// MergeHosts returns the hosts that are in any of the lists, in canonical order.
+func MergeHosts(lists ...[]string) []string {
+	all := slices.Concat(lists...)
+	return slices.DeleteFunc(HostNames(), func(host string) bool { return !slices.Contains(all, host) })
+}
+
+// A Tenure says whose a claimed thing is.
+type Tenure string
+
+// The tenures.
+const (
+	Owned    Tenure = "owned"    // rigger wrote it, and will remove it
+	Borrowed Tenure = "borrowed" // the user had the very same thing already
+	Kept     Tenure = "kept"     // the user has something else there, and chose to keep it
+)
+
+// A Claim records one thing that a product has on disk.
+type Claim struct {
+	Address
+	Hosts  []string
+	Digest digest.Digest // of the product's content; the managed runtime has none in a lock
+	Exec   bool
+	Standing
+}
+
+// A Standing is how a claim relates to what the user had or did.
+type Standing struct {
+	Tenure    Tenure
+	Merged    digest.Digest // of the product's content joined with the user's, if that is what was written
+	Displaced bool          // something of the user's was set aside for it
+}
+
+// Created is what rigger added to a shared file besides its claims.
+type Created struct {
+	File       bool              // the file itself
+	Containers []string          // objects, lists and tables, as JSON pointers
+	Spacing    map[string]string // whitespace that had to give way
+}
