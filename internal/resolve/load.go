@@ -1,0 +1,234 @@
+// Package resolve works out what a command asks of a scope: which products, from
+// which sources, at which pins and for which hosts. The result is an install.Goal.
+package resolve
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rigger/internal/folders"
+	"rigger/internal/importer"
+	"rigger/internal/problem"
+	"rigger/internal/source"
+	"rigger/manifest"
+)
+
+// A Loader reads the products in sources.
+type Loader struct {
+	Fetcher *source.Fetcher
+	// Choose asks which of several products is meant. Without it, that is an error.
+	Choose func(from string, offers []importer.Offer) ([]string, error)
+	// Admit, if set, may refuse a source before anything is fetched from it.
+	Admit func(source.Spec) error
+}
+
+// A Loaded is a product and where it came from.
+type Loaded struct {
+	*manifest.Product
+	Spec        source.Spec // a local one is absolute
+	Commit, Tag string
+	Only        []string // the parts that a marketplace's entry for it lists
+}
+
+// A Listing is a fetched source and the products in it.
+type Listing struct {
+	Spec   source.Spec
+	Offers []importer.Offer
+
+	where string
+	tree  *source.Tree
+}
+
+// Locate parses a source, and makes a local one absolute. A relative path starts from dir.
+func Locate(text, dir string) (source.Spec, error) {
+	spec, err := source.Parse(text)
+	if err != nil || !spec.Local() {
+		return spec, err
+	}
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(spec.Location)+"/", "~/"); ok {
+		if dir, err = folders.Home(); err != nil {
+			return spec, err
+		}
+		spec.Location = "./" + rest
+	}
+	if !filepath.IsAbs(spec.Location) {
+		spec.Location = filepath.Join(dir, spec.Location)
+	}
+	spec.Location, err = filepath.Abs(spec.Location)
+	return spec, err
+}
+
+// List fetches a source, at pin if there is one. name is the product that is sought, if that is known.
+func (l *Loader) List(ctx context.Context, spec source.Spec, name, pin string) (*Listing, error) {
+	if l.Admit != nil {
+		if err := l.Admit(spec); err != nil {
+			return nil, err
+		}
+	}
+	tree, err := l.Fetcher.Fetch(ctx, source.Request{Spec: spec, Name: name, Pin: pin})
+	if err != nil {
+		return nil, err
+	}
+	list := &Listing{Spec: spec, where: describe(spec), tree: tree}
+	if list.Offers, err = importer.Offers(tree.FS, tree.Dir, tree.Name, list.where); err != nil {
+		return nil, err
+	}
+	if name != "" && list.find(name) == nil { // a product that does not name itself goes by the name it was given
+		if named, err := importer.Offers(tree.FS, tree.Dir, name, list.where); err == nil && len(named) == 1 && named[0].Name == name {
+			list.Offers = named
+		}
+	}
+	return list, nil
+}
+
+// describe words a source for messages; a local one as seen from the working folder.
+func describe(spec source.Spec) string {
+	if here, err := filepath.Abs("."); err == nil && spec.Local() {
+		if rel, err := filepath.Rel(here, spec.Location); err == nil && len(rel) < len(spec.Location) {
+			spec.Location = filepath.ToSlash(rel)
+		}
+	}
+	return spec.String()
+}
+
+func (list *Listing) find(name string) *importer.Offer {
+	for _, matches := range []func(importer.Offer) bool{
+		func(o importer.Offer) bool { return o.Name == name },
+		func(o importer.Offer) bool { return slices.Contains(o.Formerly, name) },
+	} {
+		if i := slices.IndexFunc(list.Offers, matches); i >= 0 {
+			return &list.Offers[i]
+		}
+	}
+	return nil
+}
+
+func (list *Listing) names() []string {
+	names := make([]string, len(list.Offers))
+	for i, offer := range list.Offers {
+		names[i] = offer.Name
+	}
+	return names
+}
+
+func (list *Listing) invalid(code, message, remedy string) error {
+	return &problem.Problem{Code: code, Status: problem.Invalid, Path: list.where, Message: message, Remedy: remedy}
+}
+
+func (list *Listing) lacks(name string) error {
+	return list.invalid("no-such-product", "has no product named "+name, problem.Suggest(name, list.names()))
+}
+
+func (list *Listing) load(offer *importer.Offer) (*Loaded, error) {
+	product, err := offer.Load()
+	if err != nil {
+		return nil, err
+	}
+	return &Loaded{Product: product, Spec: list.Spec, Commit: list.tree.Pin, Tag: list.tree.Tag}, nil
+}
+
+// Pick loads the named products of a listing; with no names, its only product or those that the user chooses.
+func (l *Loader) Pick(ctx context.Context, list *Listing, names []string) (picked []*Loaded, err error) {
+	switch {
+	case len(names) > 0:
+	case len(list.Offers) == 1:
+		names = list.names()
+	case l.Choose != nil:
+		if names, err = l.Choose(list.where, list.Offers); err != nil {
+			return nil, err
+		}
+	default:
+		return nil, list.invalid("several-products", fmt.Sprintf("has %d products: %s", len(list.Offers), strings.Join(list.names(), ", ")),
+			"choose with --product NAME")
+	}
+	for _, name := range names {
+		offer := list.find(name)
+		if offer == nil {
+			return nil, list.lacks(name)
+		}
+		var loaded *Loaded
+		if offer.Elsewhere != "" {
+			loaded, err = l.follow(ctx, offer)
+		} else {
+			loaded, err = list.load(offer)
+		}
+		if err != nil {
+			return nil, err
+		}
+		picked = append(picked, loaded)
+	}
+	return picked, nil
+}
+
+// follow loads a marketplace's entry from the repository where it lives, which
+// becomes its source: a pin on the marketplace would not pin it.
+func (l *Loader) follow(ctx context.Context, entry *importer.Offer) (*Loaded, error) {
+	spec, err := source.Parse(entry.Elsewhere)
+	if err != nil {
+		return nil, err
+	}
+	if spec.Local() {
+		return nil, &problem.Problem{
+			Code: "path-escapes", Status: problem.Refused, Path: entry.Elsewhere,
+			Message: "a marketplace may not send rigger to a path on this machine", Remedy: "install that path yourself, if you mean to",
+		}
+	}
+	list, err := l.List(ctx, spec, entry.Name, "")
+	if err != nil {
+		return nil, err
+	}
+	offer := list.find(entry.Name)
+	if offer == nil && len(list.Offers) == 1 {
+		offer = &list.Offers[0]
+	}
+	if offer == nil || offer.Load == nil {
+		return nil, list.lacks(entry.Name)
+	}
+	loaded, err := list.load(offer)
+	if err == nil {
+		loaded.Only = entry.Only
+	}
+	return loaded, err
+}
+
+// Typed loads the named products of a source as someone typed it, in the working folder.
+func (l *Loader) Typed(ctx context.Context, text string, names []string) ([]*Loaded, error) {
+	spec, err := Locate(text, ".")
+	if err != nil {
+		return nil, err
+	}
+	list, err := l.List(ctx, spec, only(names), "")
+	if err != nil {
+		return nil, err
+	}
+	return l.Pick(ctx, list, names)
+}
+
+// only returns the one name in a list of one, and otherwise "".
+func only(names []string) string {
+	if len(names) == 1 {
+		return names[0]
+	}
+	return ""
+}
+
+// named loads the product that a record knows by name.
+func (l *Loader) named(ctx context.Context, spec source.Spec, name, pin string) (*Loaded, error) {
+	list, err := l.List(ctx, spec, name, pin)
+	if err != nil {
+		return nil, err
+	}
+	switch offer := list.find(name); {
+	case offer == nil:
+		return nil, list.lacks(name)
+	case offer.Name != name:
+		return nil, list.invalid("product-renamed", name+" is now called "+offer.Name, "uninstall it, and install it under its new name")
+	case offer.Elsewhere != "":
+		return nil, list.invalid("product-elsewhere", name+" is listed here, but lives in another repository", "give it the source "+offer.Elsewhere)
+	default:
+		return list.load(offer)
+	}
+}

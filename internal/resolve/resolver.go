@@ -1,0 +1,243 @@
+package resolve
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rigger/install"
+	"rigger/internal/folders"
+	"rigger/internal/history"
+	"rigger/internal/problem"
+	"rigger/internal/source"
+	"rigger/internal/version"
+	"rigger/manifest"
+	"rigger/surfaces"
+)
+
+// A Resolver finds the products of one scope.
+type Resolver struct {
+	Loader
+	Session *install.Session
+	History *history.Store
+	// Vet, if set, may refuse a product that is new or has new content.
+	Vet      func(*manifest.Product) error
+	Warnings problem.List
+}
+
+// New returns a resolver that holds every source to the scope's policy.
+func New(session *install.Session, loader Loader) *Resolver {
+	r := &Resolver{Loader: loader, Session: session, History: history.Of(session.Scope)}
+	r.Admit = func(spec source.Spec) error { return session.CheckSource(r.recorded(spec)) }
+	return r
+}
+
+// spec returns the source that an entry of rigger.toml, or a requirement in the lock, names.
+func (r *Resolver) spec(w manifest.Want) (source.Spec, error) {
+	spec, err := Locate(w.Source, filepath.Dir(r.Session.Abs(r.Session.WantedPath())))
+	invalid := func(message, remedy string) (source.Spec, error) {
+		return spec, &problem.Problem{
+			Code: "invalid-source", Status: problem.Invalid, Path: r.Session.Display(r.Session.WantedPath()), Line: w.Line, Message: message, Remedy: remedy,
+		}
+	}
+	if _, rangeErr := source.Satisfies("", w.Version); err == nil && w.Version != "" {
+		err = rangeErr
+	}
+	switch {
+	case err != nil:
+		return invalid(err.Error(), problem.From(err)[0].Remedy)
+	case strings.Contains(w.Source, "://") && !spec.Local() && !strings.HasPrefix(w.Source, spec.Location):
+		return invalid("the source "+spec.String()+" is written with credentials, which would reach the lock",
+			"take them out, and let git's credential helper or ~/.netrc supply them")
+	case spec.Kind != source.Git && w.Ref != "":
+		return invalid(w.Source+" is no git repository, so it has no ref "+w.Ref, "remove the ref")
+	case spec.Kind == source.Git && w.Ref+w.Version != "":
+		spec.Ref, spec.Range = w.Ref, w.Version
+	}
+	return spec, nil
+}
+
+// recorded returns a source as the records spell it: in a project, a path is
+// relative to the root, so that it means the same in every clone.
+func (r *Resolver) recorded(spec source.Spec) string {
+	if !spec.Local() {
+		return spec.String()
+	}
+	root, abs := r.Session.Root, spec.Location
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(abs)); err == nil && !folders.Within(root, abs) {
+		abs = filepath.Join(dir, filepath.Base(abs))
+	}
+	rel, err := filepath.Rel(root, abs)
+	switch rel = filepath.ToSlash(rel); {
+	case err != nil || r.Session.User && !folders.Within(root, abs):
+	case r.Session.User:
+		spec.Location = path.Join("~", rel)
+	case rel == "." || strings.HasPrefix(rel+"/", "../"):
+		spec.Location = rel
+	default:
+		spec.Location = "./" + rel
+	}
+	return spec.String()
+}
+
+// sameSource reports whether two recorded sources are one, however they are spelled.
+func (r *Resolver) sameSource(a, b string) bool {
+	x, errX := r.spec(manifest.Want{Source: a})
+	y, errY := r.spec(manifest.Want{Source: b})
+	return a == b || errX == nil && errY == nil && strings.TrimSuffix(r.recorded(x), ".git") == strings.TrimSuffix(r.recorded(y), ".git")
+}
+
+func wantOf(pin *manifest.Pin) manifest.Want {
+	return manifest.Want{Source: pin.Source, Ref: pin.Ref, Version: pin.Range, Hosts: pin.Hosts, Only: pin.Only, Skip: pin.Skip}
+}
+
+// Pinned loads an installed product from its source, at its pin.
+func (r *Resolver) Pinned(ctx context.Context, name string, pin *manifest.Pin) (*Loaded, error) {
+	spec, err := r.spec(wantOf(pin))
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := r.named(ctx, spec, name, pin.Commit)
+	// Another version of rigger may bundle or import it differently; each claim still has its own digest.
+	if err == nil && loaded.Digest != pin.Digest && (spec.Local() || pin.Rigger == version.Number && spec.Kind != source.Bundled) {
+		err = r.contentChanged(name, pin, loaded)
+	}
+	return loaded, err
+}
+
+func (r *Resolver) contentChanged(name string, pin *manifest.Pin, now *Loaded) error {
+	remedy := r.Session.Command("upgrade", name)
+	if now.Spec.Local() {
+		remedy = r.Session.Command("install")
+	}
+	return &problem.Problem{
+		Code: "content-changed", Status: problem.Refused, Path: pin.Source, Product: name,
+		Message: fmt.Sprintf("%s has the digest %s, but the lock has %s", name, now.Digest, pin.Digest),
+		Remedy:  "if the change is meant, take it up with: " + remedy,
+	}
+}
+
+// render returns a loaded product's claims, as a pin says to make them.
+func (r *Resolver) render(loaded *Loaded, pin manifest.Pin) (*install.Product, error) {
+	selected, err := loaded.Select(pin.Only, pin.Skip)
+	if err != nil {
+		return nil, err
+	}
+	hosts := pin.Hosts
+	if pin.RenderedFor != nil {
+		hosts = pin.RenderedFor
+	}
+	claims, warnings, err := r.Session.Render(selected, hosts, pin.Layout)
+	if pin.RenderedFor != nil {
+		claims = forHosts(claims, pin.Hosts)
+	}
+	product := &install.Product{Pin: pin, Claims: claims, Warnings: slices.Concat(selected.Warnings, warnings)}
+	if loaded.Spec.Kind == source.Folder {
+		product.Folder, product.Files = loaded.Spec.Location, loaded.Files
+	}
+	return product, err
+}
+
+// forHosts returns the claims as far as they serve the hosts.
+func forHosts(claims []surfaces.Claim, hosts []string) (kept []surfaces.Claim) {
+	for _, c := range claims {
+		if c.Hosts = intersect(c.Hosts, hosts); len(c.Hosts) > 0 {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+func intersect(a, b []string) []string {
+	return slices.DeleteFunc(slices.Clone(a), func(item string) bool { return !slices.Contains(b, item) })
+}
+
+// Rerender makes an installed product's claims again from its pinned source.
+func (r *Resolver) Rerender(ctx context.Context, name string, pin *manifest.Pin) ([]surfaces.Claim, error) {
+	loaded, err := r.Pinned(ctx, name, pin)
+	if err != nil {
+		return nil, err
+	}
+	product, err := r.render(loaded, *pin)
+	if err != nil {
+		return nil, err
+	}
+	return product.Claims, nil
+}
+
+// Content returns a recorded product's claims with their content: from history
+// if that has them all, else from the source. With an error it returns those
+// that history has.
+func (r *Resolver) Content(ctx context.Context, name string, record *manifest.Locked) ([]surfaces.Claim, error) {
+	claims, complete := r.History.Content(record)
+	if complete {
+		return claims, nil
+	}
+	rendered, err := r.Rerender(ctx, name, &record.Pin)
+	return append(claims, rendered...), err
+}
+
+// held returns a product exactly as a record has it. Its content is got only if something must be written.
+func (r *Resolver) held(ctx context.Context, name string, record *manifest.Locked) *install.Product {
+	return install.Recorded(record, func() ([]surfaces.Claim, error) { return r.Content(ctx, name, record) })
+}
+
+// Recaller returns a function that finds what an installed product had for one of its claims.
+func (r *Resolver) Recaller(ctx context.Context) func(name string, c manifest.Claim) ([]byte, bool) {
+	content := map[*manifest.Locked][]surfaces.Claim{}
+	return func(name string, c manifest.Claim) ([]byte, bool) {
+		for _, record := range []*manifest.Locked{r.Session.Receipt.Products[name], r.Session.Lock.Products[name]} {
+			if _, tried := content[record]; !tried && record != nil {
+				content[record], _ = r.Content(ctx, name, record)
+			}
+			if i := slices.IndexFunc(content[record], func(have surfaces.Claim) bool { return have.Digest == c.Digest }); i >= 0 {
+				return content[record][i].Content, true
+			}
+		}
+		return nil, false
+	}
+}
+
+func (r *Resolver) newGoal(ctx context.Context, options install.Options) install.Goal {
+	return install.Goal{Put: map[string]*install.Product{}, Wants: map[string]*manifest.Want{}, Options: options, Recall: r.Recaller(ctx)}
+}
+
+// Installed returns an error unless each name is that of a product that the scope knows.
+func (r *Resolver) Installed(names ...string) error {
+	known := r.known()
+	var unknown problem.List
+	for _, name := range names {
+		if slices.Contains(known, name) {
+			continue
+		}
+		remedy := "to see what is, run: " + r.Session.Command("list")
+		if closest := problem.Closest(name, known); closest != "" {
+			remedy = "did you mean " + closest + "?"
+		} else if !r.Session.User {
+			remedy += "; for your own settings, add -g"
+		}
+		unknown = append(unknown, &problem.Problem{Code: "not-installed", Status: problem.Invalid, Product: name, Message: name + " is not installed", Remedy: remedy})
+	}
+	return unknown.Err()
+}
+
+// known returns the products that any of the scope's records has.
+func (r *Resolver) known() []string {
+	names := slices.Concat(sortedKeys(r.Session.Wanted.Products), sortedKeys(r.Session.Lock.Products), sortedKeys(r.Session.Receipt.Products))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// settled returns an error if the lock has merge conflicts, which only install mends.
+func (r *Resolver) settled() error {
+	if !r.Session.Conflicted {
+		return nil
+	}
+	return &problem.Problem{
+		Code: "lock-conflict", Status: problem.Invalid, Path: r.Session.Display(r.Session.LockPath()),
+		Message: "has merge conflicts", Remedy: "to write it afresh from rigger.toml, run: " + r.Session.Command("install"),
+	}
+}
