@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"rigger/internal/parachute"
 	"rigger/internal/problem"
@@ -202,9 +201,4 @@ func printLabelled(w io.Writer, label string, lines []string) {
 	for _, line := range lines {
 		fmt.Fprintf(w, "%s: %s\n", label, terminal.Line(line))
 	}
-}
-
-func onTerminal(stream any) bool {
-	f, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
 }
