@@ -42,7 +42,7 @@ func (p *planner) changeFiles() {
 // changeDocuments edits each shared file that has a changed or a departing claim.
 func (p *planner) changeDocuments() {
 	touched := func(s *spot) bool {
-		return s.fate != stay || slices.ContainsFunc(s.stakes, func(st *stake) bool { return st.moving && st.want == nil })
+		return s.fate != stay || slices.ContainsFunc(s.stakes, (*stake).leaves)
 	}
 	refused := func(s *spot) bool {
 		return len(p.problems) > 0 && (s.refusal != nil || s.fate == write && s.content == nil)

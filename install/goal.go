@@ -19,6 +19,10 @@ type Goal struct {
 
 	// Recall returns what an installed product had for one of its claims, as the base of a merge.
 	Recall func(product string, c manifest.Claim) (content []byte, ok bool)
+
+	// Spare picks claims of the products in Put that are to stay as they are, on
+	// disk and in the receipt, whatever their state. It needs Frozen.
+	Spare func(product string, a manifest.Address) bool
 }
 
 // Options say what to do where a product meets something of the user's.

@@ -39,6 +39,7 @@ type stake struct {
 	path                 string // as this claim spells it
 	lock, rival, receipt *manifest.Claim
 	want                 *surfaces.Claim
+	spared               bool // the goal moves its party, but not this
 
 	standing manifest.Standing // as planned
 	chosen   bool              // by a flag, not by what was found
@@ -154,7 +155,10 @@ func innerAddress(a manifest.Address) string {
 }
 
 // moves reports whether the goal has a say about the stake.
-func (st *stake) moves() bool { return st.moving || st.want != nil }
+func (st *stake) moves() bool { return st.want != nil || st.leaves() }
+
+// leaves reports whether the goal gives the stake up.
+func (st *stake) leaves() bool { return st.moving && st.want == nil && !st.spared }
 
 func (st *stake) recorded() bool { return st.lock != nil || st.rival != nil || st.receipt != nil }
 

@@ -80,6 +80,7 @@ func (s *Session) Plan(goal Goal) (*Plan, error) {
 	p.plan.tx = p.tx
 
 	p.checkPolicy()
+	p.spare()
 	p.decide()
 	p.fetchContent()
 	p.checkOverlap()
@@ -123,6 +124,17 @@ func (p *planner) warn(st *stake, code, message, remedy string) {
 	p.plan.Warnings = append(p.plan.Warnings, p.about(st, code, message, remedy))
 }
 
+// spare takes the stakes that the goal spares out of its hands.
+func (p *planner) spare() {
+	for _, party := range p.parties {
+		for _, st := range party.stakes {
+			if p.Spare != nil && party.next != nil && p.Spare(party.name, st.address()) {
+				st.want, st.spared = nil, true
+			}
+		}
+	}
+}
+
 // decide gives a fate to every spot that the goal has a say about.
 func (p *planner) decide() {
 	spots := slices.DeleteFunc(slices.Clone(p.spots), func(s *spot) bool {
@@ -143,7 +155,7 @@ func (p *planner) settle(s *spot) {
 	for _, st := range s.stakes {
 		if st.want != nil {
 			wants = append(wants, st)
-		} else if st.moving {
+		} else if st.leaves() {
 			leavers, st.action = append(leavers, st), "release"
 		}
 	}

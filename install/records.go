@@ -77,6 +77,9 @@ func (p *party) records() (locked, received *manifest.Locked) {
 	var differ []*stake
 	for _, st := range p.stakes {
 		same = same && (st.want == nil) == (st.lock == nil) && (st.want == nil || st.lockHolds())
+		if st.spared && st.receipt != nil {
+			received.Claims = append(received.Claims, *st.receipt)
+		}
 		if st.want == nil {
 			continue
 		}
@@ -136,11 +139,11 @@ func (p *planner) recordRuntime(lock, receipt *manifest.Lock) {
 
 // inLock and inReceipt report whether a stake will be in that record.
 func (st *stake) inLock() bool {
-	return st.next != nil && st.want != nil || !st.moving && st.lock != nil
+	return st.next != nil && st.want != nil || !st.leaves() && st.lock != nil
 }
 
 func (st *stake) inReceipt() bool {
-	return st.next != nil && st.want != nil || !st.moving && st.receipt != nil
+	return st.next != nil && st.want != nil || !st.leaves() && st.receipt != nil
 }
 
 // recordFiles notes what rigger has created in each shared file. The lock takes
@@ -204,7 +207,7 @@ func (p *planner) recordFolders(lock, receipt *manifest.Lock) {
 	for _, f := range p.foldersOf(func(st *stake) bool { return st.next != nil && st.want != nil }) {
 		needed[f] = true
 	}
-	for path, f := range p.foldersOf(func(st *stake) bool { return st.moving && st.want == nil }) {
+	for path, f := range p.foldersOf((*stake).leaves) {
 		if madeHere[f] && f.exists && !needed[f] {
 			p.tx.prune = append(p.tx.prune, path)
 		}

@@ -30,6 +30,9 @@ func (p *planner) wantRuntime() *spot {
 		}
 	}
 	s := p.spot(address)
+	if slices.ContainsFunc(s.stakes, func(st *stake) bool { return st.spared }) {
+		return nil
+	}
 	p.look([]*spot{s})
 	holders := slices.DeleteFunc(slices.Clone(s.stakes), func(st *stake) bool {
 		return st.want == nil && (st.moving || p.Shrink || st.lock == nil)
@@ -69,4 +72,9 @@ func readSelf() ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(name)
+}
+
+// RuntimeIsOlder reports whether the managed runtime is of an earlier release than this rigger.
+func (s *Session) RuntimeIsOlder() bool {
+	return s.Receipt.Runtime != "" && semver.Compare("v"+s.Receipt.Runtime, "v"+version.Number) < 0
 }
