@@ -46,7 +46,7 @@ func (d *draft) addDependencies(doc document) {
 	dependencies := doc.object.object("dependencies")
 	names := nameSet{d.name: true}
 	for _, item := range dependencies.list("apm") {
-		dependency, _ := item.(map[string]any)
+		dependency := asObject(item)
 		if text, ok := item.(string); ok {
 			dependency = parseDependency(text)
 		}

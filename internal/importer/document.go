@@ -84,6 +84,11 @@ func (o object) objects(key string) (objects []object) {
 	return objects
 }
 
+func asObject(value any) object {
+	inner, _ := value.(map[string]any)
+	return inner
+}
+
 func scalar(value any) (string, bool) {
 	switch v := value.(type) {
 	case string:

@@ -37,8 +37,8 @@ type hookFile struct {
 // dialect. expected is the dialect to assume where nothing gives it away.
 func newHookFile(doc document, value object, expected dialect) hookFile {
 	f := hookFile{doc, value, expected}
-	if value.has("hooks") {
-		f.events = value.object("hooks")
+	if events := value.object("hooks"); events != nil {
+		f.events = events
 	}
 	for _, event := range f.events.keys() {
 		for _, entry := range f.events.objects(event) {
@@ -97,14 +97,14 @@ func (d *draft) addHookFolder(dir string, expected dialect) {
 
 func (d *draft) addHooks(f hookFile) {
 	before := len(d.hooks)
-	for _, event := range f.events.keys() {
-		for _, group := range f.events.objects(event) {
-			handlers := []object{group}
+	for _, event := range f.events.without("version", "description", "$schema").keys() {
+		for _, item := range f.events.list(event) {
+			group, handlers := asObject(item), []any{item}
 			if group.has("hooks") {
-				handlers = group.objects("hooks")
+				handlers = group.list("hooks")
 			}
 			for _, handler := range handlers {
-				d.addHook(f, event, group.text("matcher"), handler)
+				d.addHook(f, event, group.text("matcher"), asObject(handler))
 			}
 		}
 	}

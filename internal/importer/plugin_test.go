@@ -134,3 +134,8 @@ func TestAssetsLeaveOutWhatCannotBeInstalled(t *testing.T) {
 	equal(t, paths(p), "assets/.claude-plugin/plugin.json assets/commands/a.md assets/same commands/a.md")
 	warns(t, p, "can hold: a:b, out")
 }
+
+func TestPartsOfTheWrongShapeAreNamed(t *testing.T) {
+	p := files{pluginFile: kit, "commands/a.md": "A", ".mcp.json": `{"db": "npx db"}`, "hooks/hooks.json": `{"hooks": {"Stop": "echo"}}`}.load(t, "")
+	warns(t, p, "HTTP address: db", "POSIX shell: Stop")
+}

@@ -23,10 +23,8 @@ func (d *draft) addServers(doc document, value object) {
 			break
 		}
 	}
-	for _, name := range value.keys() {
-		if server := value.object(name); server != nil {
-			d.addServer(doc, name, server)
-		}
+	for _, name := range value.without("$schema").keys() {
+		d.addServer(doc, name, value.object(name))
 	}
 }
 
