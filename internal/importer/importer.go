@@ -31,8 +31,25 @@ type Offer struct {
 	// Load reads the product. What cannot be carried over is in its warnings.
 	Load func() (*manifest.Product, error)
 
-	load func(name string) (Traced, error)
-	dir  string // of a marketplace's entry, as it says
+	load      func(name string) (Traced, error)
+	aliasable bool
+	dir       string // where the package is, or is said to be
+}
+
+// Alias returns the offer under another name, and whether it can take one. A
+// product.toml's name is binding, and so is that of a marketplace's entry.
+func (o Offer) Alias(name string) (Offer, bool) {
+	return o.named(name), o.aliasable && manifest.ValidName(name)
+}
+
+func (o Offer) named(name string) Offer {
+	if o.Name = name; o.load != nil {
+		o.Load = func() (*manifest.Product, error) {
+			traced, err := o.load(name)
+			return traced.Product, err
+		}
+	}
+	return o
 }
 
 // A Traced is a product, with the way back to the files that its author wrote.
@@ -63,14 +80,8 @@ func Offers(fsys fs.FS, dir, fallbackName, where string) ([]Offer, error) {
 	}
 	names := nameSet{}
 	for i := range offers {
-		o := &offers[i]
-		o.Name = names.take(o.Name)
-		if o.load != nil {
-			o.Load = func() (*manifest.Product, error) {
-				traced, err := o.Trace()
-				return traced.Product, err
-			}
-		}
+		offers[i].aliasable = offers[i].aliasable && offers[i].dir == t.top
+		offers[i] = offers[i].named(names.take(offers[i].Name))
 	}
 	return offers, nil
 }
@@ -114,6 +125,7 @@ func (t *tree) offers(dir, fallback string) ([]Offer, error) {
 // fileOffers offers one of Copilot's files on its own.
 func (t *tree) fileOffers(name string) []Offer {
 	if o, ok := t.looseOffer(path.Dir(name), stem(name), func(d *draft) { d.addCopilotFile(name) }); ok {
+		o.dir = name
 		return []Offer{o}
 	}
 	return nil
@@ -222,6 +234,7 @@ func (t *tree) productOffer(dir, fallback string) Offer {
 func (t *tree) offer(dir, format string, about object, fallback string, read func(*draft)) Offer {
 	return Offer{
 		Name: productName(about.text("name"), fallback), Description: oneLine(about.text("description")), Format: format,
+		aliasable: true, dir: dir,
 		load: func(name string) (Traced, error) {
 			d := t.newDraft(dir, name)
 			d.version, d.description = about.text("version"), about.text("description")

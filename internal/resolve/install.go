@@ -126,6 +126,9 @@ func (g *graph) loadTyped(text string) ([]*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
+	if g.entryFor(spec, names) != "" {
+		list.answerTo(hint)
+	}
 	picked, err := g.Pick(g.ctx, list, names)
 	for i, loaded := range picked {
 		// Tags may be named for the product, whose name was not known until now.

@@ -106,6 +106,14 @@ func (list *Listing) find(name string) *importer.Offer {
 	return nil
 }
 
+// answerTo gives a source's only package the name by which a record or a
+// marketplace knows it. Those of other tools are referred to by address alone.
+func (list *Listing) answerTo(name string) {
+	if alias, ok := list.Offers[0].Alias(name); ok && len(list.Offers) == 1 {
+		list.Offers[0] = alias
+	}
+}
+
 func (list *Listing) names() []string {
 	names := make([]string, len(list.Offers))
 	for i, offer := range list.Offers {
@@ -180,6 +188,7 @@ func (l *Loader) follow(ctx context.Context, entry *importer.Offer) (*Loaded, er
 	if err != nil {
 		return nil, err
 	}
+	list.answerTo(entry.Name)
 	offer := list.find(entry.Name)
 	if offer == nil && len(list.Offers) == 1 {
 		offer = &list.Offers[0]
@@ -221,6 +230,7 @@ func (l *Loader) named(ctx context.Context, spec source.Spec, name, pin string) 
 	if err != nil {
 		return nil, err
 	}
+	list.answerTo(name)
 	switch offer := list.find(name); {
 	case offer == nil:
 		return nil, list.lacks(name)

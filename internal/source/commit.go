@@ -51,6 +51,9 @@ func (c *commit) open(ctx context.Context, s Spec) (*treeFS, error) {
 		return nil, err
 	}
 	folder, err := fsys.find(s.dir(), true)
+	if err == nil && folder.node.mode != modeFolder {
+		folder, err = fsys.find(path.Dir(s.dir()), true)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -142,10 +142,11 @@ func fetchBundled(s Spec) (*Tree, error) {
 	return &Tree{FS: templates.FS(), Dir: s.Location, Name: s.Location}, nil
 }
 
-// checkFolder requires that the source's subfolder is there.
+// checkFolder requires that the source's subfolder is there. It may also be one
+// Markdown file, as packages depend on a single agent or instruction.
 func checkFolder(fsys fs.FS, dir string, s Spec) error {
 	info, err := fs.Stat(fsys, dir)
-	if err == nil && info.IsDir() || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err == nil && (info.IsDir() || path.Ext(dir) == ".md") || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	remedy := "check the path after //, which starts at the top of the source"
