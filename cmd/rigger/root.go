@@ -74,6 +74,10 @@ Exit status: 0 done; 1 a check found problems, or the work failed and was undone
 		newHistoryCmd(a),
 	)
 	addGroup(root, "Review and author",
+		newShowCmd(a),
+		newNewCmd(a),
+		newLintCmd(a),
+		newPackCmd(a),
 		newDigestCmd(a),
 	)
 	addGroup(root, "Bundled products", productCommands(s)...)

@@ -1,0 +1,69 @@
+package authoring
+
+import (
+	"bytes"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rigger/digest"
+	"rigger/internal/atomicfile"
+	"rigger/internal/problem"
+	"rigger/internal/source"
+	"rigger/manifest"
+)
+
+// An Archive is a packed product.
+type Archive struct {
+	Digest   digest.Digest // of the archive's own bytes
+	Size     int
+	Warnings problem.List
+}
+
+// ArchiveName returns the usual name of p's archive.
+func ArchiveName(p *manifest.Product) string { return p.Name + "-" + p.Version + ".tar.gz" }
+
+// Pack writes p as a .tar.gz to the file name. reload
+// reads the product again, to see that the archive has not become part of it.
+func Pack(p *manifest.Product, name string, reload func() (*manifest.Product, error)) (Archive, error) {
+	if !strings.HasSuffix(name, ".tar.gz") && !strings.HasSuffix(name, ".tgz") {
+		return Archive{}, problem.Usage("the archive's name, "+name+", does not end in .tar.gz", "give --output a name such as "+ArchiveName(p))
+	}
+	holdsArchive := func(p *manifest.Product) bool {
+		return slices.ContainsFunc(p.Files, func(f manifest.File) bool { return path.Base(f.Path) == filepath.Base(name) })
+	}
+	inside := &problem.Problem{
+		Code: "archive-in-product", Path: name, Status: problem.Refused,
+		Message: "the archive would be one of the product's own files", Remedy: "write it outside the product: --output ../" + filepath.Base(name),
+	}
+	if holdsArchive(p) {
+		return Archive{}, inside
+	}
+	var data bytes.Buffer
+	if err := source.Pack(&data, p.Name, p.Files); err != nil {
+		return Archive{}, err
+	}
+	if err := atomicfile.Write(name, data.Bytes(), 0o644); err != nil {
+		return Archive{}, err
+	}
+	if again, err := reload(); err == nil && holdsArchive(again) {
+		_ = os.Remove(name) // it is new, or p would have held it
+		return Archive{}, inside
+	}
+	return Archive{digest.Bytes(data.Bytes()), data.Len(), localRequirements(p)}, nil
+}
+
+func localRequirements(p *manifest.Product) (warnings problem.List) {
+	for _, name := range slices.Sorted(maps.Keys(p.Requires)) {
+		if spec, err := source.Parse(p.Requires[name].Source); err == nil && spec.Local() {
+			warnings = append(warnings, &problem.Problem{
+				Code: "local-requirement", Product: p.Name,
+				Message: name + " is required by a path, and is not in the archive", Remedy: "require it by a git or archive address",
+			})
+		}
+	}
+	return warnings
+}
