@@ -1,0 +1,140 @@
+package conformance
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rigger/internal/rigtest"
+)
+
+// checkTurn covers all that one conversation shows.
+func (in installation) checkTurn() {
+	made := filepath.Join(in.project, "new.txt")
+	got := in.ask(in.host, "hello", in.host.shell("echo hello"), in.host.create(made))
+	in.must(os.Remove(made))
+	in.wantNoComplaint(got)
+	in.checkHooks(got)
+	if in.host.name() == "copilot" && in.shared && !in.user { // it reads the other hosts' files, each of which needs the block
+		in.wantSent(got, "Always measure twice.")
+	} else {
+		in.wantOnce(got, "Always measure twice.")
+	}
+	in.wantSent(got, in.skillListing(), "Reads code and reports what it finds", "local_echo", "remote_echo")
+	switch in.host.name() {
+	case "claude": // it adds a rule once a matching file is read
+		code := filepath.Join(in.project, "main.go")
+		in.write(code, "package main\n")
+		in.wantUnsent(got, "Run gofmt")
+		in.wantOnce(in.ask(in.host, "hello", call{"Read", object{"file_path": code}}), "Run gofmt")
+		in.must(os.Remove(code))
+	case "copilot": // it names the file, for the model to read
+		in.wantSent(got, "everything-go.instructions.md")
+	default:
+		in.wantOnce(got, "`**/*.go`:\n\nRun gofmt")
+	}
+	if in.host.name() != "gemini" {
+		in.wantUnsent(got, "Tidy the notes", "private/SKILL.md", "- private", "all-version", "all:version")
+	}
+	if want := `server it's "one" word plain not-a-secret`; !slices.Contains(got.log, want) {
+		in.t.Errorf("the local server did not record %q: %q", want, got.log)
+	}
+	for _, want := range []string{"Authorization: Bearer not-a-secret", "X-Team: blue", "X-Mode: plain"} {
+		if !slices.Contains(got.headers, want) {
+			in.t.Errorf("the remote server did not get %q: %q", want, got.headers)
+		}
+	}
+}
+
+// skillListing is what shows that the model was offered the product's skill.
+func (in installation) skillListing() string {
+	if in.host.name() == "codex" { // it lists names alone
+		return "survey"
+	}
+	return "Counts the files of a project."
+}
+
+// checkHooks wants each hook to have fired once, in a turn with one command and one edit.
+func (in installation) checkHooks(got turn) {
+	in.t.Helper()
+	fired := slices.DeleteFunc(slices.Clone(got.log), func(line string) bool { return !strings.HasPrefix(line, "hook ") })
+	slices.Sort(fired)
+	want := []string{"hook edit", "hook prompt $HOME everything blue", "hook shell", "hook start " + in.host.name(), "hook stop"}
+	if !slices.Equal(fired, want) {
+		in.t.Errorf("hooks fired:\n got %q\nwant %q\n%s", fired, want, got.output)
+	}
+}
+
+func (in installation) checkCommands() {
+	version := strings.TrimSpace(in.rigger(false, "--version"))
+	switch in.host.name() {
+	case "claude":
+		in.wantSent(in.ask(in.host, "/greet Ada"), "Greet Ada warmly, as claude. Then suggest /all:version.")
+		// Its inline shell runs only if allowed-tools matches it.
+		in.wantSent(in.ask(in.host, "/all:version"), "Report this version: "+version, "Report this line: everything is in line")
+	case "gemini":
+		in.wantSent(in.ask(in.host, "/greet Ada"), "Greet Ada warmly, as gemini. Then suggest /all:version.", `""" \n !\{date} @\{upstream} {\{args}}`)
+		in.wantSent(in.ask(in.host, "/all:version"), "Report this version: "+version, "Report this line: everything is in line")
+	case "codex":
+		in.wantSent(in.ask(in.host, "$greet Ada and $all-version"), "Greet <arguments> warmly, as codex. Then suggest $all-version.", "Report this version: (run `")
+	case "copilot":
+		term := in.open(in.host)
+		term.await("/ commands")
+		in.wantSent(term.send("/greet Ada"), "Greet Ada warmly, as copilot. Then suggest /all-version.")
+		term.close()
+	}
+}
+
+func (in installation) checkStatusLine() {
+	if in.host.name() == "claude" || in.host.name() == "copilot" && in.user {
+		term := in.open(in.host)
+		term.await("everything is in line")
+		term.close()
+	}
+}
+
+func (in installation) checkClean(before rigtest.Tree) {
+	got := in.ask(in.host, "hello")
+	in.wantNoComplaint(got)
+	in.wantUnsent(got, "Always measure twice.", "gofmt", in.skillListing(), "greet", "inspector", "local_echo", "remote_echo")
+	if len(got.log)+len(got.headers) > 0 {
+		in.t.Errorf("after uninstall, the host ran %q and sent the remote server %q", got.log, got.headers)
+	}
+	after, err := rigtest.Snapshot(in.project)
+	in.must(err)
+	if diff := before.Diff(after); diff != "" {
+		in.t.Errorf("the project is not as it was:\n%s", diff)
+	}
+}
+
+func (in installation) wantNoComplaint(got turn) {
+	in.t.Helper()
+	if complaints := in.host.complaints(got.output); len(complaints) > 0 {
+		in.t.Errorf("the host complains:\n%s", strings.Join(complaints, "\n"))
+	}
+}
+
+func (in installation) wantSent(got turn, texts ...string) {
+	in.t.Helper()
+	in.wantCount(got, texts, "some", func(n int) bool { return n > 0 })
+}
+
+func (in installation) wantOnce(got turn, texts ...string) {
+	in.t.Helper()
+	in.wantCount(got, texts, "1", func(n int) bool { return n == 1 })
+}
+
+func (in installation) wantUnsent(got turn, texts ...string) {
+	in.t.Helper()
+	in.wantCount(got, texts, "0", func(n int) bool { return n == 0 })
+}
+
+func (in installation) wantCount(got turn, texts []string, want string, ok func(int) bool) {
+	in.t.Helper()
+	for _, text := range texts {
+		if n := strings.Count(got.sent, text); !ok(n) {
+			in.t.Errorf("the model got %q %d times, want %s", text, n, want)
+		}
+	}
+}
