@@ -21,6 +21,8 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"write":     cmdWrite,
 		"append":    cmdAppend,
 		"json":      cmdJSON,
+		"publish":   cmdPublish,
+		"server":    cmdServer,
 	}
 }
 

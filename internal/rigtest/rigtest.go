@@ -54,7 +54,7 @@ func Env(home string) []string {
 }
 
 // Scripts runs the testscript scenarios in dir. In each, HOME is $WORK/home and
-// $TESTDATA is the project's testdata folder. See commands.go for the commands
+// $TESTDATA is the project's testdata folder. See commands.go and remote.go for the commands
 // that scenarios have beyond testscript's own.
 func Scripts(t *testing.T, dir, testdata string) {
 	t.Helper()
@@ -70,6 +70,7 @@ func Scripts(t *testing.T, dir, testdata string) {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Vars = append(append(env.Vars, Env(home)...), "TESTDATA="+testdata)
 			env.Values[snapshotsKey{}] = map[string]Tree{}
+			env.Values[serverKey{}] = new(*Server)
 			return os.MkdirAll(home, 0o755)
 		},
 	})
