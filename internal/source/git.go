@@ -57,8 +57,9 @@ func gitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
 		"-c", "protocol.http.allow=user", // by the user's insteadOf rule, but not by a redirect
 	}, args...)...)
 	cmd.WaitDelay = time.Second // an ssh master process may keep the pipes open
-	// Of two values the later wins, so the user's limits on a stalled transfer hold.
-	cmd.Env = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120"}
+	// Limits on a stalled transfer, and on a small delta that unpacks to gigabytes.
+	// Of two values the later wins, so the user's own hold.
+	cmd.Env = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120", "GIT_ALLOC_LIMIT=256m"}
 	for _, variable := range os.Environ() {
 		switch name, value, _ := strings.Cut(variable, "="); name {
 		case "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_CONFIG",
@@ -159,7 +160,7 @@ func (r *remote) output(ctx context.Context, cmd *exec.Cmd, stdin string) ([]byt
 }
 
 // explain turns git's complaint into a problem.
-func (r *remote) explain(stderr string) *problem.Problem {
+func (r *remote) explain(stderr string) error {
 	var said []string
 	for line := range strings.Lines(stderr) {
 		if line = strings.TrimSpace(line); line == "" || len(said) == 3 {
@@ -180,6 +181,8 @@ func (r *remote) explain(stderr string) *problem.Problem {
 		p.Remedy = "check the address; for a private repository, set up a credential helper or an ssh key, so that this works: git ls-remote " + r.url()
 	case containsAny(stderr, "not our ref", "unadvertised object", "couldn't find remote ref", "does not support shallow", "did not send all necessary objects"):
 		p.Code = declined
+	case containsAny(stderr, "attempting to allocate"):
+		return overLimit(r.location, "memory for unpacking one git object")
 	case containsAny(stderr, "unknown option"):
 		p.Remedy = "install git 2.29 or later"
 	}

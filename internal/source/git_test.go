@@ -358,6 +358,14 @@ func TestBadTreesAreRefusedButSpareTheirNeighbours(t *testing.T) {
 	}
 }
 
+func TestGitIsHeldToALimitOnMemory(t *testing.T) {
+	w := newWorld(t)
+	r := w.repository()
+	r.commit(files{"a": strings.Repeat("a", 4<<20)})
+	t.Setenv("GIT_ALLOC_LIMIT", "2m") // stands in for the default, which takes seconds to reach
+	w.refused(w.fetcher(), r.url, "", "limit", "memory")
+}
+
 func FuzzParseTree(f *testing.F) {
 	id := strings.Repeat("i", 20)
 	f.Add("100644 a\x00" + id + "40000 b\x00" + id)
