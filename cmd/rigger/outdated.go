@@ -23,7 +23,7 @@ move to; LATEST is the highest release, in the product's range or not.`,
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&offline, "offline", false, "go by what the sources last said")
+	cmd.Flags().BoolVar(&offline, "offline", false, "go by what was last fetched")
 	return cmd
 }
 

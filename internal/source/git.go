@@ -147,7 +147,7 @@ func (r *remote) credentialHelper() []string {
 func (r *remote) output(ctx context.Context, cmd *exec.Cmd, stdin string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	err := cmd.Run()
+	err := runAttended(cmd)
 	switch _, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return stdout.Bytes(), nil
@@ -166,12 +166,12 @@ func (r *remote) explain(stderr string) error {
 		if line = strings.TrimSpace(line); line == "" || len(said) == 3 {
 			break // advice follows
 		} else if !strings.HasPrefix(line, "warning:") && !strings.HasPrefix(line, "hint:") {
-			said = append(said, strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "))
+			said = append(said, strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(line, "fatal: "), "error: "), ".:"))
 		}
 	}
 	p := &problem.Problem{
 		Code: "fetch-failed", Path: r.location,
-		Message: "git could not fetch it: " + r.secret.Load().scrub(strings.ReplaceAll(strings.Join(said, "; "), remoteName, r.location)),
+		Message: "git could not fetch it: " + r.secret.Load().scrub(strings.ReplaceAll(strings.Join(said, ": "), remoteName, r.location)),
 		Remedy:  "check the address and your connection, then try again",
 	}
 	switch {

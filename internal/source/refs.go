@@ -29,7 +29,8 @@ type Versions struct {
 	Latest string // the product's highest tag, in range or not
 }
 
-// Check asks a repository what a request would resolve to, and fetches no content.
+// Check asks a repository what a request would resolve to, and fetches no
+// content. Offline, it answers with what the request last resolved to.
 func (f *Fetcher) Check(ctx context.Context, r Request) (Versions, error) {
 	if err := r.check(); err != nil {
 		return Versions{}, err
@@ -38,10 +39,11 @@ func (f *Fetcher) Check(ctx context.Context, r Request) (Versions, error) {
 		return Versions{}, fmt.Errorf("%s is not a git repository", r.Spec)
 	}
 	if f.Offline {
-		return Versions{}, &problem.Problem{
-			Code: "offline", Path: r.Spec.Location,
-			Message: "its versions cannot be listed offline", Remedy: "run the command without --offline",
+		shelf, err := f.shelf(r.Spec.Location)
+		if last := shelf.last(r.Spec); err != nil || last.Pin != "" {
+			return Versions{Pin: last.Pin, Wanted: last.Tag}, err
 		}
+		return Versions{}, notCached(r.Spec.String())
 	}
 	remote := f.remote(r.Spec)
 	all, err := remote.list(ctx, r.Spec)
@@ -152,13 +154,15 @@ type versionTag struct{ name, version string }
 func (all refs) releases(r Request) (found []versionTag) {
 	tags, folder := all.names(tagPrefix), r.Spec.name()
 	name := cmp.Or(r.Name, folder)
-	for _, prefixes := range [][]string{{name + "-v", name + "/v"}, {folder + "-v", folder + "/v"}, {"v"}, {""}} {
+	tiers := [][]string{{name + "-v", name + "/v"}, {folder + "-v", folder + "/v"}, {"v"}, {""}}
+	if r.Name == "" && r.Spec.Subdir == "" {
+		tiers = append(tiers, solePrefix(tags))
+	}
+	for _, prefixes := range tiers {
 		for _, tag := range tags {
 			for _, prefix := range prefixes {
-				// Canonical adds what v1.2 lacks; such a tag moves, and is no release.
-				rest, ok := strings.CutPrefix(tag, prefix)
-				if v := "v" + rest; ok && semver.Canonical(v)+semver.Build(v) == v {
-					found = append(found, versionTag{tag, v})
+				if rest, ok := strings.CutPrefix(tag, prefix); ok && isWhole("v"+rest) {
+					found = append(found, versionTag{tag, "v" + rest})
 				}
 			}
 		}
@@ -169,6 +173,33 @@ func (all refs) releases(r Request) (found []versionTag) {
 	slices.SortStableFunc(found, func(a, b versionTag) int { return semver.Compare(b.version, a.version) })
 	return found
 }
+
+// solePrefix returns the NAME-v of the version tags, if they all have the same:
+// a repository's one product need not have the repository's name.
+func solePrefix(tags []string) (prefixes []string) {
+	for _, tag := range tags {
+		if prefix := strings.TrimSuffix(tag, TagVersion(tag)); prefix != tag && !slices.Contains(prefixes, prefix) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	if len(prefixes) > 1 {
+		return nil
+	}
+	return prefixes
+}
+
+// TagVersion returns the version in a tag such as kit-v1.2.0, v1.2.0 or 1.2.0, or "".
+func TagVersion(tag string) string {
+	for i := range len(tag) {
+		if before := tag[:i]; (i == 0 || before == "v" || strings.HasSuffix(before, "-v") || strings.HasSuffix(before, "/v")) && isWhole("v"+tag[i:]) {
+			return tag[i:]
+		}
+	}
+	return ""
+}
+
+// isWhole reports whether a version has all three numbers. A tag such as v1.2 moves, and is no release.
+func isWhole(version string) bool { return semver.Canonical(version)+semver.Build(version) == version }
 
 // latest returns the highest tag, and a pre-release only if there is nothing else.
 func latest(releases []versionTag) string {

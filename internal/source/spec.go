@@ -102,6 +102,32 @@ func (s Spec) Local() bool {
 	return s.Kind == Folder || s.Kind == Archive && !strings.HasPrefix(s.Location, "https://")
 }
 
+// HasCredentials reports whether the source was written with any, which String leaves out.
+func (s Spec) HasCredentials() bool { return s.secret != nil }
+
+// SamePlace reports whether two sources are one folder of one location, be it
+// reached by github:, https or ssh.
+func (s Spec) SamePlace(other Spec) bool {
+	return s.Kind == other.Kind && s.Subdir == other.Subdir && s.place() == other.place()
+}
+
+func (s Spec) place() string {
+	if s.Kind != Git {
+		return s.Location
+	}
+	place := strings.TrimSuffix(s.Location, ".git")
+	if repo, ok := strings.CutPrefix(place, "github:"); ok {
+		return "github.com/" + repo
+	}
+	if _, rest, ok := strings.Cut(place, "://"); ok {
+		place = rest
+	} else {
+		place = strings.Replace(place, ":", "/", 1)
+	}
+	host, repo, _ := strings.Cut(place, "/")
+	return host[strings.IndexByte(host, '@')+1:] + "/" + repo
+}
+
 // dir returns the subfolder as a name in an fs.FS.
 func (s Spec) dir() string { return path.Join(".", s.Subdir) }
 

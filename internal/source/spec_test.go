@@ -28,7 +28,7 @@ func sources() map[string]Spec {
 		"git@example.com:a/b.git//c@main": {Kind: Git, Location: "git@example.com:a/b.git", Subdir: "c", Ref: "main"},
 		"file:///srv/it's a repo//kit@*":  {Kind: Git, Location: "file:///srv/it's a repo", Subdir: "kit", Range: "*"},
 
-		"ssh://git:hunter2@example.com:22/a@dev":               {Kind: Git, Location: "ssh://git@example.com:22/a", Ref: "dev"},
+		"ssh://git@example.com:22/a@dev":                       {Kind: Git, Location: "ssh://git@example.com:22/a", Ref: "dev"},
 		"HTTPS://me:hunter2@Example.com/a.git//b":              {Kind: Git, Location: "https://example.com/a.git", Subdir: "b"},
 		"https://me@work:hunter2@[::1]:8/a":                    {Kind: Git, Location: "https://[::1]:8/a"},
 		"https://example.com/kit@1.tar.gz//a":                  {Kind: Archive, Location: "https://example.com/kit@1.tar.gz", Subdir: "a"},
@@ -70,6 +70,7 @@ func badSources() map[string]string {
 		"ext::true":                             "no known kind",
 		"-v@example.com:a":                      "not the ssh address",
 		"git@-v:a":                              "not the ssh address",
+		"ssh://git:hunter2@example.com/a":       "ssh takes no password",
 		"ssh://-v/a":                            "no valid host",
 		"http://me:hunter2@example.com/a":       "not encrypted",
 		"ftp://example.com/a?hunter2":           "not supported",
@@ -93,6 +94,21 @@ func TestParseExplainsBadSourcesWithoutTheirSecrets(t *testing.T) {
 		p := problem.From(err)[0]
 		if said := p.Error() + p.Remedy; p.Status != problem.Invalid || !strings.Contains(said, words) || strings.ContainsAny(said, "\x1b") || strings.Contains(said, "hunter2") {
 			t.Errorf("%q: got %q, want %q", text, said, words)
+		}
+	}
+}
+
+func TestSamePlaceIgnoresTheWayThere(t *testing.T) {
+	kit := Spec{Kind: Git, Location: "github:acme/kits", Subdir: "a"}
+	for text, want := range map[string]bool{
+		"https://github.com/acme/kits.git//a@v1": true,
+		"git@github.com:acme/kits//a":            true,
+		"ssh://git@github.com/acme/kits//a":      true,
+		"https://example.com/acme/kits//a":       false,
+		"github:acme/kits//b":                    false,
+	} {
+		if other, err := Parse(text); err != nil || kit.SamePlace(other) != want {
+			t.Errorf("%s: want %t, %v", text, want, err)
 		}
 	}
 }

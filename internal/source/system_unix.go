@@ -3,8 +3,10 @@
 package source
 
 import (
+	"context"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 )
 
@@ -22,6 +24,36 @@ func readRegular(path string, size int64) ([]byte, error) {
 		return os.ReadFile(path)
 	}
 	return data[:size:size], nil
+}
+
+// runAttended runs cmd. A detached one does not hear the terminal's Ctrl-C, so
+// such a signal first ends it, and then takes its course.
+func runAttended(cmd *exec.Cmd) error {
+	if cmd.SysProcAttr == nil {
+		return cmd.Run()
+	}
+	signals := make(chan os.Signal, 1)
+	for _, s := range [...]os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	select {
+	case err := <-done:
+		return err
+	case s := <-signals:
+		_ = cmd.Cancel()
+		<-done
+		signal.Stop(signals)
+		_ = syscall.Kill(os.Getpid(), s.(syscall.Signal))
+		return context.Canceled
+	}
 }
 
 // detach keeps cmd and its children from the terminal, which ssh would open to

@@ -27,7 +27,7 @@ func parseURL(text string) (Spec, *problem.Problem) {
 	authority, rest, _ := strings.Cut(rest, "/")
 	origin, secret, ok := parseOrigin(scheme, authority)
 	if !ok {
-		return Spec{}, badSource("the URL has no valid host", "check it; a / ? or # in a password is written %2F, %3F or %23")
+		return Spec{}, badSource("the URL has no valid host or login", "check it; ssh takes no password, and in https a / ? or # in one is written %2F, %3F or %23")
 	}
 	spec, err := parseURLPath(origin, rest, &secret)
 	if err == nil && secret != (credentials{}) {
@@ -47,6 +47,9 @@ func parseOrigin(scheme, authority string) (origin string, secret credentials, o
 	}
 	host, user := strings.ToLower(u.Host), u.User.Username()
 	if scheme == "ssh" && user != "" {
+		if _, given := u.User.Password(); given {
+			return "", secret, false // ssh takes none
+		}
 		return "ssh://" + user + "@" + host + "/", secret, validLogin(user)
 	}
 	if scheme == "https" {
