@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/mod/semver"
 
 	"rigger/install"
 	"rigger/internal/problem"
@@ -45,6 +44,7 @@ type node struct {
 	ask     ask
 	pin     manifest.Pin
 	product *install.Product // nil if the command leaves it alone
+	err     error            // why there is no choice
 }
 
 // An ask is all that a choice depends on.
@@ -96,10 +96,13 @@ func (g *graph) solve() (install.Goal, error) {
 		if round > 4*maxDepth {
 			return g.goal, g.unsatisfiable(names[0], "never settles on one version", demands[names[0]])
 		}
-		err = each(len(open), func(i int) error { return g.explain(names[i], demands[names[i]], g.choose(names[i], open[i])) })
-		if err != nil {
-			return g.goal, err
-		}
+		// A failure waits for the end, since what was asked may come from a choice that is about to change.
+		_ = each(len(open), func(i int) error {
+			if err := g.choose(names[i], open[i]); err != nil {
+				open[i] = &node{ask: open[i].ask, err: err}
+			}
+			return nil
+		})
 		for i, name := range names {
 			g.nodes[name] = open[i]
 		}
@@ -226,6 +229,10 @@ func (g *graph) finish(demands map[string][]demand) (install.Goal, error) {
 	var errs []error
 	for _, name := range sortedKeys(demands) {
 		n := g.nodes[name]
+		if n.err != nil {
+			errs = append(errs, g.explain(name, demands[name], n.err))
+			continue
+		}
 		if n.product != nil {
 			g.goal.Put[name] = n.product
 		}
@@ -255,7 +262,7 @@ func (g *graph) finish(demands map[string][]demand) (install.Goal, error) {
 // meets reports whether a pin answers a requirement. One that only says "at the
 // commit of the product that requires it" gives way to another's choice.
 func (g *graph) meets(pin *manifest.Pin, w manifest.Want, parentCommit string) bool {
-	return g.sameSource(pin.Source, w.Source) && (w.Ref == "" || w.Ref == pin.Ref || w.Ref == pin.Commit || w.Ref == parentCommit) &&
+	return g.samePlace(pin.Source, w.Source) && (w.Ref == "" || w.Ref == pin.Ref || w.Ref == pin.Commit || w.Ref == parentCommit) &&
 		(w.Digest == "" || w.Digest == pin.Digest) && inRange(pin, w.Version)
 }
 
@@ -264,14 +271,7 @@ func inRange(pin *manifest.Pin, versionRange string) bool {
 	if versionRange == "" {
 		return true
 	}
-	version := pin.Version
-	for i := range len(pin.Tag) {
-		if tail := pin.Tag[i:]; tail[0] == 'v' && (i == 0 || strings.ContainsRune("-/", rune(pin.Tag[i-1]))) && semver.IsValid(tail) && strings.Contains(tail, ".") {
-			version = tail[1:]
-			break
-		}
-	}
-	ok, _ := source.Satisfies(version, versionRange)
+	ok, _ := source.Satisfies(cmp.Or(source.TagVersion(pin.Tag), pin.Version), versionRange)
 	return ok
 }
 
@@ -301,11 +301,14 @@ func (g *graph) chains(name string, demands []demand) string {
 
 // explain adds to a dependency's error why the product was looked for at all.
 func (g *graph) explain(name string, demands []demand, err error) error {
-	if err == nil || demands == nil {
+	if demands == nil {
 		return err
 	}
 	problems := slices.Clone(problem.From(err))
 	first := *problems[0]
+	if (first.Code == "no-version" || first.Code == "version-mismatch") && len(demands) > 1 && !g.nodes[name].ask.root {
+		return g.unsatisfiable(name, "has no version that suits all who require it", demands)
+	}
 	first.Message += g.chains(name, demands)
 	problems[0] = &first
 	return problems

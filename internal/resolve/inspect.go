@@ -111,7 +111,14 @@ func (r *Resolver) Outdated(ctx context.Context, names []string) ([]Update, erro
 
 // update returns no name if the product is up to date.
 func (r *Resolver) update(ctx context.Context, name string, pin *manifest.Pin) (Update, error) {
-	spec, err := r.spec(wantOf(pin))
+	want := wantOf(pin)
+	if _, wanted := r.Session.Wanted.Products[name]; !wanted && want.Ref == "" {
+		want.Version = "" // its dependants may have changed since it was pinned
+		for _, dependant := range RequiredBy(r.Session.Lock)[name] {
+			want.Version = bothRanges(want.Version, r.Session.Lock.Products[dependant].Requires[name].Version)
+		}
+	}
+	spec, err := r.spec(want)
 	if err != nil {
 		return Update{}, err
 	}
@@ -126,15 +133,15 @@ func (r *Resolver) update(ctx context.Context, name string, pin *manifest.Pin) (
 		}
 		return u, nil
 	}
-	now, err := r.Fetcher.Check(ctx, source.Request{Spec: spec, Name: name})
+	now, err := r.Fetcher.Check(ctx, source.Request{Spec: spec, Name: name, Pin: pin.Commit})
 	if err != nil || now.Pin == pin.Commit && (now.Wanted == "" || now.Latest == "" || now.Latest == now.Wanted) {
 		return Update{}, err
 	}
 	u.Current, u.Wanted, u.Latest = cmp.Or(pin.Tag, ShortCommit(pin.Commit)), cmp.Or(now.Wanted, ShortCommit(now.Pin)), now.Latest
 	if now.Pin == pin.Commit {
 		u.Current = u.Wanted
-	} else if u.Wanted == u.Current {
-		u.Wanted += " (moved)"
+	} else if u.Wanted == u.Current || u.Wanted == spec.Ref {
+		u.Current, u.Wanted = u.Wanted, u.Wanted+" (moved)"
 	}
 	return u, nil
 }

@@ -189,6 +189,10 @@ func (g *graph) add(loaded *Loaded) error {
 	if loaded.Spec.Local() && !g.Session.User && !wanted && !folders.Within(g.Session.Root, loaded.Spec.Location) && strings.HasPrefix(from, "..") {
 		g.warn(name, "outside-project", from, "is outside the project, so teammates will not have it", "move it into the project, or publish it in a git repository")
 	}
+	if loaded.Spec.HasCredentials() {
+		g.warn(name, "credentials-dropped", from, "its credentials are not recorded, so the next fetch will lack them",
+			"let git's credential helper or ~/.netrc supply them")
+	}
 	g.wanted[name], g.goal.Wants[name], g.typed[name], g.named[name] = want, &want, loaded, true
 	return nil
 }

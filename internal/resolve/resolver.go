@@ -49,7 +49,7 @@ func (r *Resolver) spec(w manifest.Want) (source.Spec, error) {
 	switch {
 	case err != nil:
 		return invalid(err.Error(), problem.From(err)[0].Remedy)
-	case strings.Contains(w.Source, "://") && !spec.Local() && !strings.HasPrefix(w.Source, spec.Location):
+	case spec.HasCredentials():
 		return invalid("the source "+spec.String()+" is written with credentials, which would reach the lock",
 			"take them out, and let git's credential helper or ~/.netrc supply them")
 	case spec.Kind != source.Git && w.Ref != "":
@@ -88,6 +88,14 @@ func (r *Resolver) sameSource(a, b string) bool {
 	x, errX := r.spec(manifest.Want{Source: a})
 	y, errY := r.spec(manifest.Want{Source: b})
 	return a == b || errX == nil && errY == nil && strings.TrimSuffix(r.recorded(x), ".git") == strings.TrimSuffix(r.recorded(y), ".git")
+}
+
+// samePlace is sameSource, but also across the ways to one repository, on which
+// the authors of two products need not agree.
+func (r *Resolver) samePlace(a, b string) bool {
+	x, errX := source.Parse(a)
+	y, errY := source.Parse(b)
+	return errX == nil && errY == nil && x.SamePlace(y) || r.sameSource(a, b)
 }
 
 func wantOf(pin *manifest.Pin) manifest.Want {

@@ -49,7 +49,7 @@ func (r *Resolver) Uninstall(ctx context.Context, names, hosts []string, options
 		}
 		still := &problem.Problem{
 			Code: "still-required", Status: problem.Refused, Product: name,
-			Message: fmt.Sprintf("%s stays, because %s requires it", name, strings.Join(dependants[name], " and ")),
+			Message: fmt.Sprintf("%s stays, because it is required by %s", name, strings.Join(dependants[name], " and ")),
 			Remedy:  "it goes with the last product that requires it",
 		}
 		if _, wanted := r.Session.Wanted.Products[name]; !wanted {
