@@ -36,7 +36,7 @@ func (s *Session) Commit(ctx context.Context, plan *Plan, progress func(done, to
 	}
 	defer unlock()
 	for attempt := 1; !plan.Empty(); attempt++ {
-		err := s.commit(ctx, plan, progress)
+		err := s.commit(ctx, plan, unlock, progress)
 		changed, again := errors.AsType[*changedError](err)
 		if !again {
 			return plan, err
@@ -58,13 +58,16 @@ func (s *Session) Commit(ctx context.Context, plan *Plan, progress func(done, to
 	return plan, nil
 }
 
-func (s *Session) commit(ctx context.Context, plan *Plan, progress func(done, total int)) error {
+func (s *Session) commit(ctx context.Context, plan *Plan, unlockHost func(), progress func(done, total int)) error {
 	for _, b := range plan.backups {
 		if err := writeState(b.name, b.data); err != nil {
 			return err
 		}
 	}
-	j := &journal{Schema: journalSchema, Steps: plan.tx.steps, Prune: plan.tx.prune, disk: s.disk, dir: s.disk.folder(txFolder).abs, phase: discarding}
+	j := &journal{
+		Schema: journalSchema, Steps: plan.tx.steps, Prune: plan.tx.prune,
+		disk: s.disk, dir: s.disk.folder(txFolder).abs, phase: discarding, unlockHost: unlockHost,
+	}
 	err := j.begin()
 	if err == nil {
 		err = j.stage(ctx, progress)
@@ -117,7 +120,19 @@ func (j *journal) begin() error {
 	if err != nil {
 		return err
 	}
-	return fsys.Create(j.file(), data, 0o600)
+	if err := fsys.Create(j.file(), data, 0o600); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(j.Steps, func(st *step) bool { return st.Beside }) {
+		return flush([]string{j.file()}, j.folders()) // only the journal knows of what is staged elsewhere
+	}
+	return nil
+}
+
+// folders returns those that lead to the journal.
+func (j *journal) folders() []string {
+	local := filepath.Dir(j.dir)
+	return []string{j.dir, local, filepath.Dir(local), j.disk.scope.Root}
 }
 
 // apply takes all steps and commits.

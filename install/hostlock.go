@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"rigger/internal/problem"
@@ -31,7 +32,7 @@ func (s *Scope) lockHostFiles(ctx context.Context, steps []*step) (unlock func()
 	for deadline := time.Now().Add(2 * hostLockStale); time.Now().Before(deadline); {
 		err := os.Mkdir(s.hostLock(), hostLockMode)
 		if err == nil {
-			return func() { _ = removeIfEmpty(s.hostLock()) }, nil
+			return sync.OnceFunc(func() { _ = removeIfEmpty(s.hostLock()) }), nil
 		}
 		if !errors.Is(err, fs.ErrExist) {
 			return nil, err

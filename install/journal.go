@@ -36,9 +36,10 @@ type journal struct {
 	Steps  []*step  `json:"steps"`
 	Prune  []string `json:"prune,omitempty"`
 
-	disk  *disk
-	dir   string // absolute
-	phase string
+	disk       *disk
+	dir        string // absolute
+	phase      string
+	unlockHost func()
 }
 
 // journalPhase returns the name of the scope's journal, or "" if it has none.

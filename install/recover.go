@@ -30,11 +30,10 @@ func (s *Session) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unlock, err := s.lockHostFiles(ctx, j.Steps)
-	if err != nil {
+	if j.unlockHost, err = s.lockHostFiles(ctx, j.Steps); err != nil {
 		return err
 	}
-	defer unlock()
+	defer j.unlockHost()
 	skipped, err := j.resolve()
 	if err != nil {
 		return err
@@ -151,15 +150,25 @@ func (j *journal) finish() error {
 			}
 		}
 	}
+	if j.phase == committed {
+		if err := j.prune(); err != nil {
+			return err
+		}
+	}
+	return tidyLocalFolder(newDisk(j.disk.scope, j.disk.inside))
+}
+
+func (j *journal) prune() error {
+	j.unlockHost() // the lock may lie in one of the folders
 	d := newDisk(j.disk.scope, j.disk.inside)
 	for _, path := range j.Prune {
-		if at := d.locate(path); j.phase == committed && at.dir.blocked == nil && at.dir.entries[at.name].IsDir() {
+		if at := d.locate(path); at.dir.blocked == nil && at.dir.entries[at.name].IsDir() {
 			if err := removeIfEmpty(at.abs()); err != nil {
 				return err
 			}
 		}
 	}
-	return tidyLocalFolder(newDisk(j.disk.scope, j.disk.inside))
+	return nil
 }
 
 func removeIfEmpty(dir string) error {

@@ -23,12 +23,7 @@ type stager struct {
 // stage durably writes everything new, and keeps a second name for everything
 // that will be replaced. After it, the steps need no space and can be undone.
 func (j *journal) stage(ctx context.Context, progress func(done, total int)) error {
-	local := filepath.Dir(j.dir)
-	s := stager{
-		files: []string{j.file()},
-		dirs:  []string{j.dir, local, filepath.Dir(local), j.disk.scope.Root},
-		made:  map[string]bool{},
-	}
+	s := stager{files: []string{j.file()}, dirs: j.folders(), made: map[string]bool{}}
 	total := 0
 	for _, st := range j.Steps {
 		total += len(st.files)

@@ -3,7 +3,12 @@ package main
 
 import (
 	"os"
+	"runtime"
 )
+
+// Every change to the disk is made by the main goroutine. Keeping it on the main
+// thread lets the fault sweep name each one, since strace counts calls by thread.
+func init() { runtime.LockOSThread() }
 
 func main() {
 	args := os.Args[1:]

@@ -21,6 +21,7 @@ func commands() map[string]func(*testscript.TestScript, bool, []string) {
 		"write":     cmdWrite,
 		"append":    cmdAppend,
 		"json":      cmdJSON,
+		"pick":      cmdPick,
 		"publish":   cmdPublish,
 		"server":    cmdServer,
 	}
@@ -113,4 +114,16 @@ func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
 	if got := gjson.Get(text, args[1]).String(); (got == args[2]) == neg {
 		ts.Fatalf("%s is %q, compared with %q, in:\n%s", args[1], got, args[2], text)
 	}
+}
+
+// pick VARIABLE FILE PATH sets a variable to the value at a gjson path of a JSON file.
+func cmdPick(ts *testscript.TestScript, neg bool, args []string) {
+	if neg || len(args) != 3 {
+		ts.Fatalf("usage: pick VARIABLE FILE PATH")
+	}
+	value := gjson.Get(ts.ReadFile(args[1]), args[2])
+	if !value.Exists() {
+		ts.Fatalf("%s has nothing at %s", args[1], args[2])
+	}
+	ts.Setenv(args[0], value.String())
 }
