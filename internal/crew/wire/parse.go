@@ -2,14 +2,14 @@ package wire
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"io"
 	"strings"
 	"time"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"rigger/internal/charset"
 )
 
 // MaxRequest is the size of the largest request, in bytes.
@@ -36,23 +36,10 @@ func Read(r io.Reader) (Object, error) {
 	return Parse(data)
 }
 
-// Text returns data as UTF-8 with no byte order mark. It converts UTF-16, which
-// Windows PowerShell writes by default.
+// Text returns data as UTF-8, however an editor or a shell encoded it.
 func Text(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	units := make([]uint16, 0, len(data)/2)
-	for i := 2; i+1 < len(data); i += 2 {
-		units = append(units, order.Uint16(data[i:]))
-	}
-	return []byte(string(utf16.Decode(units)))
+	text, _ := charset.Decode(data)
+	return text
 }
 
 // Parse reads exactly one JSON object. A key that occurs twice is refused,
