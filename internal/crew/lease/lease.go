@@ -23,6 +23,8 @@ type Lease struct {
 	Schema     string         `json:"schema" enum:"rigger.lease/v1"`
 	Lineage    lineage.Record `json:"lineage" is:"required"`
 	OwnedFiles []string       `json:"owned_files"`
+	Capsule    string         `json:"capsule,omitempty"` // the file that the worker started from
+	Specs      []string       `json:"specs,omitempty"`   // the nodes that spec_hash covers
 }
 
 // Writes reports whether the worker is a writer.

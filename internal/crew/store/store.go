@@ -214,6 +214,9 @@ func (tx *Tx) Append(name string, line []byte) {
 	tx.changes = append(tx.changes, change{name, line, true})
 }
 
+// Discard drops the changes so far.
+func (tx *Tx) Discard() { tx.changes = nil }
+
 // Commit writes the changes so far. If one fails, the earlier ones are undone.
 func (tx *Tx) Commit() error {
 	changes := tx.changes

@@ -1,0 +1,129 @@
+package workgroup
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rigger/internal/crew/lease"
+	"rigger/internal/crew/ledger"
+	"rigger/internal/crew/output"
+	"rigger/internal/crew/spec"
+	"rigger/internal/crew/telemetry"
+	"rigger/internal/crew/vault"
+	"rigger/internal/crew/wire"
+)
+
+// Close finishes a WorkGroup that has passed Gate 3.
+func (g *Group) Close() error {
+	if err := cmp.Or(g.tx.RequireLead(), g.require("close", Closing)); err != nil {
+		return err
+	}
+	if problems := g.specProblems(); len(problems) > 0 {
+		return g.blocked("a spec no longer passes the check", problems)
+	}
+	tracker, err := ledger.OpenTracker(g.tx)
+	if err != nil {
+		return err
+	}
+	gaps := last(g.Gates).AcceptedGaps
+	for _, n := range g.ChangeSet.Nodes {
+		s := g.specs[n.ID]
+		g.tx.Write(spec.Path(n.ID), s.WithStatus(spec.AsBuilt, g.tx.Now))
+		row, debt := g.row(tracker, n, ledger.Verified), slices.Clone(s.Debt)
+		tracker.Set(row)
+		for _, c := range s.Criteria {
+			if slices.Contains(gaps, c.ID) {
+				debt = append(debt, c.ID+" is not met")
+			}
+		}
+		if len(debt) > 0 {
+			const longestLabel = 160
+			label := output.Markdown(output.Clip(strings.Join(debt, "; "), longestLabel))
+			tracker.Set(ledger.Row{Status: ledger.Todo, Node: "REFACTOR_" + n.ID, Label: label, Dependencies: n.ID, Spec: row.Spec})
+		}
+	}
+	tracker.Save(g.tx)
+	if err := ledger.Map(g.tx, g.nodes()); err != nil {
+		return err
+	}
+	if _, err := ledger.Log(g.tx, g.Goal+" ("+g.ID+")", g.summary()...); err != nil {
+		return err
+	}
+	return g.finish(Closed)
+}
+
+func (g *Group) summary() []string {
+	lines := []string{
+		"Nodes: " + strings.Join(slices.Concat(g.ChangeSet.Waves...), ", "),
+		fmt.Sprintf("Criteria: %d; audits: %d; fix rounds: %d", len(g.criteria), len(g.Audits), g.FixRounds),
+	}
+	if gaps := last(g.Gates).AcceptedGaps; len(gaps) > 0 {
+		lines = append(lines, "Gaps accepted by the user: "+strings.Join(gaps, ", "))
+	}
+	return lines
+}
+
+// Cancel gives the WorkGroup up and frees its nodes. No code or spec is touched.
+func (g *Group) Cancel() error {
+	if g.Finished() || g.tx.Worker != "" {
+		return cmp.Or(g.tx.RequireLead(), g.require("cancel"))
+	}
+	tracker, err := ledger.OpenTracker(g.tx)
+	if err != nil {
+		return err
+	}
+	for _, n := range g.ChangeSet.Nodes {
+		if row := tracker.Get(n.ID); row.Status == ledger.WIP && row.WorkGroup == g.ID {
+			row.Status, row.WorkGroup = cmp.Or(g.Before[n.ID], ledger.Todo), ""
+			if g.Before[n.ID] == "" && len(g.specs[n.ID].Problems) > 0 {
+				row.Status = ledger.NeedsSpec
+			}
+			tracker.Set(row)
+			tracker.Save(g.tx)
+		}
+	}
+	return g.finish(Cancelled)
+}
+
+func (g *Group) finish(status string) error {
+	knowledge, err := vault.Open(g.tx, g.ID)
+	if err != nil {
+		return err
+	}
+	knowledge.Flush()
+	if err := lease.ReleaseAll(g.tx, g.ID); err != nil {
+		return err
+	}
+	g.Status = status
+	g.noteOutcome(new(status == Closed))
+	g.save(status)
+	return nil
+}
+
+func (g *Group) row(tracker ledger.Tracker, n Node, status string) ledger.Row {
+	old := tracker.Get(n.ID)
+	return ledger.Row{
+		Status: status, WorkGroup: g.ID, Node: n.ID,
+		Label:        cmp.Or(output.Markdown(n.Label), old.Label, output.Markdown(g.specs[n.ID].Title)),
+		Dependencies: cmp.Or(strings.Join(n.DependsOn, ", "), old.Dependencies),
+		Spec:         fmt.Sprintf("[spec](specs/%s.md)", n.ID),
+	}
+}
+
+// noteOutcome records how the work went. The figures come once, at the end, so
+// that a report can add them up.
+func (g *Group) noteOutcome(accepted *bool) {
+	o := telemetry.Outcome{Accepted: accepted}
+	if accepted != nil {
+		proven := slices.DeleteFunc(slices.Clone(g.criteria), func(c Criterion) bool { return g.Lacks(c) != "" })
+		o.VerifyPassed, o.VerifyTotal = new(int64(len(proven))), new(int64(len(g.criteria)))
+		o.ReworkRounds, o.Escaped = new(int64(g.FixRounds)), new(int64(len(g.serious())))
+		o.ElapsedMS = wire.Optional(max(g.tx.Now.Sub(g.History[0].At).Milliseconds(), 0))
+		if len(g.independent()) > 0 {
+			o.AuditScore = new(g.Completion())
+		}
+	}
+	telemetry.Note(g.tx, g.ID, telemetry.Event{Kind: "gate_outcome", Outcome: o})
+}
