@@ -108,10 +108,8 @@ func Open(data []byte) (*Sealed, error) {
 	if err != nil {
 		return nil, wire.Recode(err, "CAPSULE_SCHEMA_INVALID")
 	}
-	for _, wrapper := range []string{"result", "capsule"} {
-		if inner, ok := object[wrapper].(wire.Object); ok {
-			object = inner
-		}
+	if inner, ok := wire.Unwrap(object)["capsule"].(wire.Object); ok {
+		object = inner
 	}
 	sealed, err := seal(object)
 	if err == nil && object[hashKey] != string(sealed.Hash) {

@@ -66,7 +66,7 @@ func afterLabel(text string) (string, bool) {
 				break
 			}
 		}
-		if rest = strings.TrimLeft(rest, " \t\"'"); rest != "" && strings.Contains(":=#", rest[:1]) {
+		if rest = strings.TrimLeft(rest, " \t\"'"); strings.IndexAny(rest, ":=#") == 0 {
 			return rest[1:], true
 		}
 	}

@@ -31,7 +31,7 @@ import (
 type Recruit struct {
 	Provider, Role, Capsule    string // Capsule is a file
 	Model, Effort, Sensitivity string
-	Handle, Parent, Mode       string
+	ID, Handle, Parent, Mode   string
 }
 
 // Instructions returns the prompt of one of the product's roles, so that a
@@ -77,12 +77,15 @@ func Draw(tx *store.Tx, r Recruit) (lease.Lease, *capsule.Sealed, error) {
 	if err := store.CheckName("--role", r.Role); err != nil {
 		return lease.Lease{}, nil, err
 	}
+	if r.Provider == "gemini" || r.Provider == "copilot" {
+		r.Provider = "other"
+	}
 	sealed, file, err := ReadCapsule(tx.Project, r.Capsule)
 	if err != nil {
 		return lease.Lease{}, nil, err
 	}
 	l := lease.Lease{Lineage: lineage.Record{
-		Schema: lineage.Schema, ID: fmt.Sprintf("%.64s-%08x", r.Role, rand.Uint32()), ParentID: wire.Optional(r.Parent),
+		Schema: lineage.Schema, ID: cmp.Or(r.ID, fmt.Sprintf("%.64s-%08x", r.Role, rand.Uint32())), ParentID: wire.Optional(r.Parent),
 		Handle: wire.Optional(r.Handle), Mode: cmp.Or(route.Mode(r.Mode), route.FreshCapsule), CreatedAt: tx.Now, LastUsedAt: tx.Now, Resumable: true,
 		Facts: lineage.Facts{
 			Platform: route.Provider(r.Provider), Role: r.Role, Model: wire.Optional(r.Model), Effort: wire.Optional(r.Effort),

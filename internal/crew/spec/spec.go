@@ -45,11 +45,11 @@ type Criterion struct{ ID, Text string }
 // ValidNode reports whether id is a NodeID: words in PascalCase, joined by underscores.
 func ValidNode(id string) bool {
 	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	if id == "" || len(id) > 100 || !strings.Contains(capitals, id[:1]) {
+	if len(id) > 100 || strings.IndexAny(id, capitals) != 0 {
 		return false
 	}
 	return !slices.ContainsFunc(strings.Split(id, "_"), func(word string) bool {
-		return word == "" || !strings.Contains(capitals+"0123456789", word[:1]) ||
+		return strings.IndexAny(word, capitals+"0123456789") != 0 ||
 			strings.Trim(word, capitals+"abcdefghijklmnopqrstuvwxyz0123456789") != ""
 	})
 }
@@ -106,8 +106,10 @@ func (p *parser) read(n int, raw string) {
 		p.fence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
 	case heading != line && heading != strings.TrimLeft(heading, " \t"):
 		p.heading(n, len(line)-len(heading), strings.Trim(heading, "# \t"))
+	case p.section != criteria && isItem(line) && strings.HasPrefix(itemText(line), "VERIFY "):
+		p.problem(n, "a criterion belongs under ## %s", criteria)
 	case p.section == "":
-		p.header(n, line)
+		p.header(n, raw)
 	case p.section == criteria:
 		p.criterion(n, line, continued && line != "" && !isItem(line))
 	default:
@@ -154,6 +156,9 @@ func (p *parser) heading(n, level int, text string) {
 }
 
 func (p *parser) header(n int, line string) {
+	if p.comment || strings.Contains(line, "-->") { // rewriting the line would move a comment's edge
+		return
+	}
 	label, value, _ := strings.Cut(strings.ReplaceAll(line, "*", ""), ":")
 	switch label = strings.ToLower(strings.TrimSpace(label)); {
 	case label == "updated" && p.updatedLine == 0:

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 
 	"rigger/internal/crew/config"
 	"rigger/internal/crew/wire"
@@ -11,7 +12,7 @@ import (
 // Configure sets one value in config.json, and keeps the rest as it was typed.
 func (tx *Tx) Configure(value any, key ...string) error {
 	data, err := tx.Read(config.Path)
-	if err != nil {
+	if err := cmp.Or(tx.RequireLead(), err); err != nil {
 		return err
 	}
 	if data == nil {

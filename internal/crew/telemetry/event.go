@@ -79,7 +79,7 @@ type Outcome struct {
 // Normalize checks an event and returns it with every key present.
 func Normalize(raw wire.Object) (Event, error) {
 	e := Event{Schema: Schema, Billed: Billed{Source: "unknown"}}
-	if privateKey(raw, reflect.TypeOf(e)) || privateText(raw) {
+	if privateKey(raw, reflect.TypeFor[Event]()) || privateText(raw) {
 		return Event{}, wire.Errorf("PRIVATE_TELEMETRY", "an event must not name or hold a prompt, path, address, handle, account or secret")
 	}
 	if unaccounted(raw["billed"]) {

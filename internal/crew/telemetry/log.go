@@ -69,8 +69,18 @@ type Totals struct {
 // Summarize totals the log.
 func Summarize(tx *store.Tx) (Report, error) {
 	events, skipped, err := Read(tx)
+	// A task's bill covers what its workers had already reported.
+	hasBill := map[string]bool{}
+	for _, e := range events {
+		if e.Billed.Source == Authoritative && e.TaskID != nil {
+			hasBill[*e.TaskID] = true
+		}
+	}
 	byMode := map[string][]Event{}
 	for _, e := range events {
+		if e.Billed.Source != Authoritative && hasBill[wire.Or(e.TaskID, "")] {
+			e.Billed = Billed{}
+		}
 		mode := string(wire.Or(e.Mode, "unknown"))
 		byMode[mode] = append(byMode[mode], e)
 	}
@@ -82,20 +92,10 @@ func Summarize(tx *store.Tx) (Report, error) {
 }
 
 func total(events []Event) *Totals {
-	// A task's bill covers what its workers had already reported.
-	hasBill := map[string]bool{}
-	for _, e := range events {
-		if e.Billed.Source == Authoritative && e.TaskID != nil {
-			hasBill[*e.TaskID] = true
-		}
-	}
 	var logical, billed, outcome []any
 	amounts := map[string]float64{}
 	for _, e := range events {
 		b := e.Billed
-		if b.Source != Authoritative && hasBill[wire.Or(e.TaskID, "")] {
-			b = Billed{}
-		}
 		if b.Amount != nil {
 			amounts[wire.Or(b.Currency, "unknown")] += *b.Amount
 		}

@@ -44,20 +44,20 @@ func Pending(tx *store.Tx, workgroups []string) ([]Change, error) {
 	return changes, err
 }
 
-// Confirm drops the first pending change to an item.
-func Confirm(tx *store.Tx, workgroups []string, id string) error {
+// Confirm drops the first pending change to an item, and returns those that are left.
+func Confirm(tx *store.Tx, workgroups []string, id string) ([]Change, error) {
 	all, err := journals(tx, workgroups)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, v := range all {
 		if i := slices.IndexFunc(v.pending, func(e entry) bool { return e.ID == id }); i >= 0 {
 			v.pending = slices.Delete(v.pending, i, i+1)
 			v.saveJournal()
-			return nil
+			break
 		}
 	}
-	return wire.Invalid("no change to that item is pending; see: rigger crew vault pending")
+	return Pending(tx, workgroups)
 }
 
 // Health is what the last probe of an MCP vault found.

@@ -128,3 +128,12 @@ func Optional[T comparable](v T) *T {
 	}
 	return &v
 }
+
+// Unwrap returns the result of a successful response, and any other object as
+// it is, so that one operation's output can be piped into the next.
+func Unwrap(object Object) Object {
+	if result, ok := object["result"].(Object); ok && object["ok"] == true {
+		return result
+	}
+	return object
+}

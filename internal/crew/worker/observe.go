@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -8,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"rigger/digest"
 	"rigger/internal/crew/lease"
 	"rigger/internal/crew/lineage"
 	"rigger/internal/crew/provider"
+	"rigger/internal/crew/repo"
 	"rigger/internal/crew/roster"
 	"rigger/internal/crew/route"
 	"rigger/internal/crew/store"
@@ -20,7 +21,7 @@ import (
 )
 
 // Wait returns the result of a worker's latest turn, waiting for at most
-// timeout if that is above zero. Anything but clean success is also an error.
+// timeout if that is not zero. Anything but clean success is also an error.
 func Wait(ctx context.Context, p *store.Project, id string, timeout time.Duration) (*Result, error) {
 	t, err := await(ctx, p, id, timeout)
 	if err != nil {
@@ -48,11 +49,8 @@ func Wait(ctx context.Context, p *store.Project, id string, timeout time.Duratio
 func await(ctx context.Context, p *store.Project, id string, timeout time.Duration) (*turn, error) {
 	for start := time.Now(); ; time.Sleep(poll) {
 		t, err := bury(ctx, p, id)
-		if err != nil || t.State != Running || timeout > 0 && time.Since(start) >= timeout {
+		if err != nil || t.State != Running || timeout != 0 && time.Since(start) >= timeout {
 			return t, err
-		}
-		if ctx.Err() != nil {
-			return t, nil
 		}
 	}
 }
@@ -78,6 +76,15 @@ func Interrupt(ctx context.Context, p *store.Project, id string) (*Result, error
 		return nil, wire.Errorf("WAIT_TIMEOUT", "the worker has been told to stop, and has not yet")
 	}
 	return &t.Result, nil
+}
+
+// Release ends a lease, unless its worker is known to be running.
+func Release(tx *store.Tx, l lease.Lease) (lease.Lease, error) {
+	t, err := find(tx, l.Lineage.ID)
+	if t.alive(tx.Project) {
+		return l, busy()
+	}
+	return lease.Release(tx, l), err
 }
 
 // A Report describes one worker. It leaves out the provider's handle.
@@ -129,16 +136,17 @@ func Inspect(ctx context.Context, p *store.Project, ids ...string) ([]Report, er
 	})
 }
 
-// Audit returns the report in a reviewer's last reply, if it is of this tree.
+// Audit returns the report in a reviewer's last reply, if it is of the current tree.
 // So the lead need not copy it, and cannot improve it.
-func Audit(tx *store.Tx, id, group string, tree digest.Digest) (workgroup.Report, error) {
+func Audit(ctx context.Context, tx *store.Tx, id, group string) (workgroup.Report, error) {
 	var report workgroup.Report
 	t, err := load(tx, id)
 	if err != nil {
 		return report, err
 	}
 	l, err := lease.Get(tx, id)
-	switch {
+	tree, treeErr := repo.Hash(ctx, tx.Root)
+	switch err := cmp.Or(err, treeErr); {
 	case err != nil:
 		return report, err
 	case l.Writes() || len(t.Strays) > 0:
@@ -153,7 +161,8 @@ func Audit(tx *store.Tx, id, group string, tree digest.Digest) (workgroup.Report
 		return report, wire.Errorf("AUDIT_MISSING", "the reviewer's reply has no JSON object with criteria; follow up, and ask for one")
 	}
 	object["reviewer"] = id
-	return report, wire.Bind(object, &report)
+	err = wire.Bind(object, &report)
+	return report, err
 }
 
 // lastReport finds the last JSON object with criteria in a reply, fenced or not.

@@ -142,7 +142,7 @@ func FollowUp(ctx context.Context, p *store.Project, id, message, capsuleFile st
 			return Started{}, err
 		}
 		if t.State == Running {
-			return Started{}, wire.Errorf("WORKER_BUSY", "the worker is still running; wait for it or interrupt it")
+			return Started{}, busy()
 		}
 		l, sealed, err := reconcile(tx, id, capsuleFile)
 		if err != nil {

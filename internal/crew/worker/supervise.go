@@ -14,7 +14,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"rigger/digest"
 	"rigger/internal/crew/config"
 	"rigger/internal/crew/lease"
 	"rigger/internal/crew/process"
@@ -49,7 +48,7 @@ func Supervise(ctx context.Context, p *store.Project, id string, ready io.Writer
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	go t.watch(running, p, stop)
+	go watch(running, p, id, p.Path(t.interruptFile()), stop)
 	failure := t.run(running, p, l)
 	interrupted := running.Err() != nil
 	stop()
@@ -58,8 +57,8 @@ func Supervise(ctx context.Context, p *store.Project, id string, ready io.Writer
 
 // watch keeps the lease, and stops the turn when asked to or when its records
 // are gone, since then nothing keeps another writer off its files.
-func (t *turn) watch(ctx context.Context, p *store.Project, stop func()) {
-	id, lock, interrupt := t.Lineage, p.Path(t.file("lock")), p.Path(t.interruptFile())
+func watch(ctx context.Context, p *store.Project, id, interrupt string, stop func()) {
+	lock := p.Path(folder(id) + "/lock")
 	for renewed := time.Now(); ctx.Err() == nil; time.Sleep(poll) {
 		_, asked := os.Stat(interrupt)
 		if _, gone := os.Stat(lock); asked == nil || gone != nil {
@@ -154,10 +153,9 @@ type snapshot struct {
 // withConfig adds Crew's settings to a tree: a builder that edits the checks
 // would be marking its own work.
 func withConfig(p *store.Project, tree repo.Tree) repo.Tree {
-	if c, err := store.Open(p.Root); err == nil {
-		tree[config.Path] = string(wire.Digest(c.Config.Checks))
-	} else {
-		tree[config.Path] = string(digest.Bytes(nil))
+	tree[config.Path] = "unreadable"
+	if now, err := store.Open(p.Root); err == nil {
+		tree[config.Path] = string(wire.Digest(now.Config.Checks))
 	}
 	return tree
 }

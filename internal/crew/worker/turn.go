@@ -114,3 +114,7 @@ func (t *turn) alive(p *store.Project) bool {
 func fallback(mode route.Mode) route.Decision {
 	return route.Decision{Mode: mode, Reasons: []route.Reason{route.CapabilityFallback}}
 }
+
+func busy() error {
+	return wire.Errorf("WORKER_BUSY", "the worker is still running; wait for it or interrupt it")
+}

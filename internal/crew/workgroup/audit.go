@@ -2,6 +2,7 @@ package workgroup
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,11 +50,12 @@ type Audit struct {
 }
 
 // RecordAudit stores a report on the current tree.
-func (g *Group) RecordAudit(r Report, tree digest.Digest) error {
+func (g *Group) RecordAudit(ctx context.Context, r Report) error {
 	if err := cmp.Or(g.tx.RequireLead(), g.Building("an audit"), store.CheckName("reviewer", r.Reviewer)); err != nil {
 		return err
 	}
-	if err := g.checkReviewer(r.Reviewer); err != nil {
+	tree, err := g.tree(ctx)
+	if err := cmp.Or(g.checkReviewer(r.Reviewer), err); err != nil {
 		return err
 	}
 	audit := Audit{r, g.tx.Now, tree, map[string]string{}}
@@ -182,5 +184,5 @@ func (g *Group) wantingNodes() []string {
 }
 
 func contamination() error {
-	return wire.Errorf(lineage.Contamination, "the reviewer is a builder, or descends from one; start a fresh one from: rigger crew wg capsule --role reviewer")
+	return wire.Errorf(lineage.Contamination, "the reviewer is the lead or a builder, or descends from one; start a fresh one from: rigger crew wg capsule --role reviewer")
 }

@@ -25,9 +25,6 @@ func (g *Group) Enlist(l lease.Lease) error {
 		g.Builders = wire.Set(g.Builders, []string{r.ID})
 	}
 	if ownership.Reviews(r.Role) {
-		if parent == Lead {
-			return contamination()
-		}
 		if err := g.checkReviewer(r.ID); err != nil {
 			return err
 		}
@@ -49,16 +46,18 @@ func (g *Group) ancestry(id string) []string {
 	return all
 }
 
+// contaminated counts the lead as a builder even if it built nothing: it has read the builders' replies.
 func (g *Group) contaminated(id string) bool {
+	builders := append([]string{Lead}, g.Builders...)
 	return slices.ContainsFunc(g.ancestry(id), func(ancestor string) bool {
-		return slices.ContainsFunc(g.Builders, func(builder string) bool { return strings.EqualFold(builder, ancestor) })
+		return slices.ContainsFunc(builders, func(builder string) bool { return strings.EqualFold(builder, ancestor) })
 	})
 }
 
 // checkReviewer also consults the local records, which know the workers of other WorkGroups.
 func (g *Group) checkReviewer(id string) error {
-	for i := 0; i < len(g.ancestry(id)); i++ {
-		ancestor := g.ancestry(id)[i]
+	for i, known := 0, g.ancestry(id); i < len(known); i, known = i+1, g.ancestry(id) {
+		ancestor := known[i]
 		l, err := lease.Get(g.tx, ancestor)
 		if err != nil {
 			continue

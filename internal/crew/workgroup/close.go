@@ -10,6 +10,7 @@ import (
 	"rigger/internal/crew/ledger"
 	"rigger/internal/crew/output"
 	"rigger/internal/crew/spec"
+	"rigger/internal/crew/store"
 	"rigger/internal/crew/telemetry"
 	"rigger/internal/crew/vault"
 	"rigger/internal/crew/wire"
@@ -126,4 +127,17 @@ func (g *Group) noteOutcome(accepted *bool) {
 		}
 	}
 	telemetry.Note(g.tx, g.ID, telemetry.Event{Kind: "gate_outcome", Outcome: o})
+}
+
+// Vault opens the vault with the journal of the WorkGroup that [Open] finds. If
+// none is unfinished, the journal is the project's own.
+func Vault(tx *store.Tx, id string) (*vault.Vault, error) {
+	g, err := Open(tx, id)
+	switch {
+	case wire.Code(err) == "NO_WORKGROUP", err == nil && g.Finished():
+		return vault.Open(tx, "")
+	case err != nil:
+		return nil, err
+	}
+	return vault.Open(tx, g.ID)
 }

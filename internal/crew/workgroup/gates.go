@@ -2,11 +2,11 @@ package workgroup
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"rigger/digest"
 	"rigger/internal/crew/lease"
 	"rigger/internal/crew/ledger"
 	"rigger/internal/crew/spec"
@@ -34,8 +34,8 @@ type Decision struct {
 	AcceptGaps bool
 }
 
-// Decide takes a decision at a gate. tree is the hash of the current tree.
-func (g *Group) Decide(d Decision, tree digest.Digest) error {
+// Decide takes a decision at a gate.
+func (g *Group) Decide(ctx context.Context, d Decision) error {
 	if d.By == "" {
 		if d.By = byUser; g.Autonomous {
 			d.By = byAuto
@@ -57,7 +57,7 @@ func (g *Group) Decide(d Decision, tree digest.Digest) error {
 	case d.Choice == "fix":
 		g.fix(d.By)
 	case d.Gate == 3:
-		return g.approveWork(d, tree)
+		return g.approveWork(ctx, d)
 	default:
 		return g.approvePlan(d)
 	}
@@ -128,7 +128,11 @@ func (g *Group) approvePlan(d Decision) error {
 }
 
 // approveWork passes Gate 3.
-func (g *Group) approveWork(d Decision, tree digest.Digest) error {
+func (g *Group) approveWork(ctx context.Context, d Decision) error {
+	tree, err := g.tree(ctx)
+	if err != nil {
+		return err
+	}
 	if d.By == byAuto && g.audited(tree) && len(g.voided()) == 0 && g.wanting() {
 		if reason := g.alarm(true); reason != "" {
 			g.pause(reason)

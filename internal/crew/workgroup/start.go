@@ -66,15 +66,13 @@ func New(ctx context.Context, tx *store.Tx, s Start) (*Group, error) {
 }
 
 func (s Start) classify(tx *store.Tx) (result classify.Result, err error) {
-	given := s.Classification
+	given := wire.Unwrap(s.Classification)
 	if given["ok"] == false {
 		return result, wire.Invalid("the classification on stdin is an error; mend that first")
 	}
-	if inner, ok := given["result"].(wire.Object); ok {
-		given = inner
-	}
 	if _, ok := given["tier"]; ok {
-		return result, wire.Bind(given, &result)
+		err = wire.Bind(given, &result)
+		return result, err
 	}
 	request := classify.Request{}
 	given["goal"] = cmp.Or(given["goal"], any(s.Goal))
@@ -199,15 +197,16 @@ func (g *Group) Checkpoint(ctx context.Context) error {
 // LastCheckpoint returns the latest checkpoint's commit, or "".
 func (s State) LastCheckpoint() string { return last(s.Checkpoints).SHA }
 
-// Commit commits this WorkGroup's paths and nothing else. The lock must not be
-// held: git runs the user's hooks, which may be slow or call rigger.
-func (g *Group) Commit(ctx context.Context, message string) error {
+// Commit commits this WorkGroup's paths and nothing else, and returns HEAD. The
+// lock must not be held: git runs the user's hooks, which may be slow or call rigger.
+func (g *Group) Commit(ctx context.Context, message string) (string, error) {
 	if err := g.tx.RequireLead(); err != nil {
-		return err
+		return "", err
 	}
 	if message == "" {
 		const longestSubject = 72
 		message = output.Clip(output.Plain(g.Goal), longestSubject) + "\n\n" + g.ID + ", phase " + g.Phase + ", " + g.Status + "."
 	}
-	return repo.Commit(ctx, g.tx.Root, message, g.Paths())
+	err := repo.Commit(ctx, g.tx.Root, message, g.Paths())
+	return repo.Head(ctx, g.tx.Root), err
 }

@@ -109,6 +109,7 @@ type Group struct {
 	tx       *store.Tx
 	specs    map[string]*spec.Spec
 	criteria []Criterion
+	treeHash digest.Digest // once it has been needed
 }
 
 // A Criterion is one thing that must be shown to hold.
@@ -175,17 +176,25 @@ func Open(tx *store.Tx, id string) (*Group, error) {
 	return g, err
 }
 
-// All returns the state of every WorkGroup.
-func All(tx *store.Tx) ([]State, error) {
+// A Summary is one line about a WorkGroup.
+type Summary struct {
+	ID     string `json:"id"`
+	Goal   string `json:"goal"`
+	Status string `json:"status"`
+	Phase  string `json:"phase"`
+}
+
+// List returns a summary of every WorkGroup.
+func List(tx *store.Tx) ([]Summary, error) {
 	ids, err := IDs(tx)
-	var all []State
+	all := []Summary{}
 	for _, id := range ids {
 		g, err := load(tx, id)
 		if err != nil {
 			return nil, err
 		}
 		if g != nil {
-			all = append(all, g.State)
+			all = append(all, Summary{g.ID, g.Goal, g.Status, g.Phase})
 		}
 	}
 	return all, err
@@ -193,10 +202,10 @@ func All(tx *store.Tx) ([]State, error) {
 
 // Unfinished returns the ids of the WorkGroups that are active or paused.
 func Unfinished(tx *store.Tx) ([]string, error) {
-	all, err := All(tx)
+	all, err := List(tx)
 	var ids []string
 	for _, s := range all {
-		if !s.Finished() {
+		if s.Status == Active || s.Status == Paused {
 			ids = append(ids, s.ID)
 		}
 	}

@@ -50,17 +50,21 @@ func Describe(ctx context.Context, tx *store.Tx, id string) (Status, error) {
 	return g.Describe(ctx)
 }
 
-// Tree returns the hash of the current tree, in the phases where it matters.
-func (g *Group) Tree(ctx context.Context) (digest.Digest, error) {
+// tree returns the hash of the current tree, in the phases where it matters.
+func (g *Group) tree(ctx context.Context) (digest.Digest, error) {
 	if g.Finished() || g.Phase != Build && g.Phase != Review {
 		return "", nil
 	}
-	return repo.Hash(ctx, g.tx.Root)
+	var err error
+	if g.treeHash == "" {
+		g.treeHash, err = repo.Hash(ctx, g.tx.Root)
+	}
+	return g.treeHash, err
 }
 
 // Describe returns the WorkGroup's status.
 func (g *Group) Describe(ctx context.Context) (Status, error) {
-	tree, err := g.Tree(ctx)
+	tree, err := g.tree(ctx)
 	if err != nil {
 		return Status{}, err
 	}
