@@ -7,5 +7,6 @@ func productCommands(s *streams) []*cobra.Command {
 	return []*cobra.Command{
 		newParachuteCmd(s),
 		newBookmarkCmd(s),
+		newCrewCmd(s),
 	}
 }

@@ -170,7 +170,7 @@ func (s *shown) printProducts(p *printer) {
 	p.line("%s has %d products:", s.Source, len(s.Products))
 	var rows [][]string
 	for _, o := range s.Products {
-		rows = append(rows, []string{o.Name, brief(o.Description)})
+		rows = append(rows, []string{o.Name, shortened(o.Description)})
 		if o.Source != "" {
 			rows[len(rows)-1][0] += " *"
 		}
@@ -198,7 +198,7 @@ func (s *shown) printProduct(p *printer) {
 
 	var holds, requires, runs [][]string
 	for _, part := range d.Parts {
-		holds = append(holds, []string{part.Kind, part.Name, part.Path, brief(part.Description)})
+		holds = append(holds, []string{part.Kind, part.Name, part.Path, shortened(part.Description)})
 	}
 	if d.Assets > 0 {
 		holds = append(holds, []string{"assets", count(d.Assets, "file")})
@@ -245,8 +245,8 @@ func printSection(p *printer, title styled, rows [][]string) {
 	}
 }
 
-// brief cuts a description to fit beside a name.
-func brief(text string) string {
+// shortened cuts a description to fit beside a name.
+func shortened(text string) string {
 	const longest = 60
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest-1]) + "…"

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"rigger/internal/crew/adapt"
+	"rigger/internal/crew/budget"
+	"rigger/internal/crew/capsule"
+	"rigger/internal/crew/classify"
+	"rigger/internal/crew/dispatch"
+	"rigger/internal/crew/lineage"
+	"rigger/internal/crew/output"
+	"rigger/internal/crew/promote"
+	"rigger/internal/crew/rollout"
+	"rigger/internal/crew/route"
+	"rigger/internal/crew/spec"
+	"rigger/internal/crew/telemetry"
+	"rigger/internal/crew/vault"
+	"rigger/internal/crew/verifyplan"
+	"rigger/internal/crew/wire"
+)
+
+const (
+	classifyExample = `echo '{"goal":"Add login rate limiting","files":["limit.go","store.go"],"estimated_lines":120,
+  "ripple":false,"architectural":false,"security_sensitive":true,"external_integration":false,
+  "nodes":[{"id":"Auth","depends_on":["Store"]},{"id":"Store"}]}' | rigger crew classify`
+
+	routeExample = `echo '{"role":"builder","owned_files":["limit.go"],"active_writers":[{"owned_files":["store.go"]}],
+  "coupling":"independent","sensitivity":"normal",
+  "inheritance":{"affinity":"high","safe":true,"within_budget":true,"full_supported":true}}' | rigger crew route`
+
+	dispatchExample = `echo '{"routing":{"role":"reviewer","independent_reviewer":true},
+  "rollout":{"task_corpus_id":"small-tier2-01"},"result_policy":{"material":true},
+  "adapt":{"provider":"claude","capabilities":["spawn","follow-up"]}}' | rigger crew dispatch`
+
+	capsuleExample = `echo '{"capsule":{"schema":"rigger.context-capsule/v1","task_id":"T1",
+  "workgroup_id":"wg-feat-login-limit-20260301-130509","phase":"2A","objective":"Limit logins to <5 a minute",
+  "node_ids":["Auth"],"owned_files":["src/limit.go"],"read_files":[],
+  "specs":[{"path":".crew/specs/Auth.md","verify_ids":["Auth-01"]}],"approved_decisions":[],"checkpoint_sha":null,
+  "failures":[],"risks":[],"constraints":[],"next_action":"Write the failing test"}}' | rigger crew capsule`
+
+	lineageExample = `facts='"platform":"claude","workgroup_id":"wg-1","role":"builder","phase":"2A","fix_loop_id":null,
+  "spec_hash":"s","scope_hash":"s","tools_hash":"t","permissions_hash":"p","checkpoint_sha":null,
+  "model":null,"effort":null,"sensitivity":"normal","baseline_hash":null,"capsule_hash":null,
+  "runtime_prefix_hash":"sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"'
+echo '{"now":"2026-03-01T13:10:00Z","current":{'"$facts"'},"lineage":{'"$facts"',
+  "schema":"rigger.agent-lineage/v1","lineage_id":"b1","parent_lineage_id":null,"platform_handle":null,
+  "scope":"Auth","mode":"fresh-capsule","resumable":true,"created_at":"2026-03-01T13:00:00Z",
+  "last_used_at":"2026-03-01T13:00:00Z","lease_expires_at":"2026-03-01T13:20:00Z"}}' | rigger crew lineage`
+
+	eventExample = `echo '{"event":"worker_usage","observed_at":"2026-03-01T13:05:09Z","provider":"claude","mode":"resume",
+  "billed":{"output_tokens":900,"accounting_source":"provider-reported"}}' | rigger crew `
+
+	vaultDeltaExample = `echo '{"delta":{"title":"TTL","content":"30 min","semantic_key":"cache-ttl"},
+  "previous_deltas":[{"title":"TTL","content":"15 min","semantic_key":"Cache TTL","knowledge_id":"K-7"}]}' |
+  rigger crew vault-delta`
+
+	rolloutExample = `echo '{"rollout":"canary","task_corpus_id":"small-tier2-01",
+  "actual_mode":"fresh-capsule","recommended_mode":"inherit-full"}' | rigger crew rollout`
+
+	promoteExample = `# One unsigned pair, which shows the gates that fail. "rigger crew measure" prints a whole request.
+echo '{"pairs":[{"id":"small-tier2-01","stratum":"small-tier2","provenance":{"kind":"synthetic"},
+  "baseline":{"billed_cost":100,"wall_time_ms":1000,"quality_score":90,"rework_rounds":0,"escaped_high_critical":0},
+  "candidate":{"billed_cost":70,"wall_time_ms":800,"quality_score":90,"rework_rounds":0,"escaped_high_critical":0,
+    "provider_reported_total":70,"event_accounted_total":70}}]}' | rigger crew promote`
+)
+
+// decisionCmds returns the operations that read one request and write no file.
+func (c *crewCLI) decisionCmds() []*cobra.Command {
+	return []*cobra.Command{
+		c.operation("classify", "Give a goal its intent, tier, risk, spec and waves", classifyExample,
+			withRequest(func(call crewCall, r classify.Request) (any, error) { return spec.Classify(call.project.Peek(), r) })),
+		c.operation("route", "Choose the cheapest safe context for a unit of work", routeExample,
+			withRequest(func(call crewCall, r route.Request) (any, error) {
+				return route.Route(r, call.project.Root, call.project.Config)
+			})),
+		c.operation("dispatch", "Decide lineage, route, rollout, result policy and adapter together", dispatchExample,
+			withRequest(func(call crewCall, r dispatch.Request) (any, error) {
+				return dispatch.Dispatch(r, call.project.Root, call.project.Config)
+			})),
+		c.operation("adapt", "Turn a mode into what a provider can really do",
+			`echo '{"provider":"codex","mode":"coordinated-team","capabilities":["spawn","team"]}' | rigger crew adapt`,
+			withRequest(func(_ crewCall, r adapt.Request) (any, error) { return adapt.Adapt(r), nil })),
+		c.operation("capsule", "Check and seal the context of a cold worker", capsuleExample,
+			withRequest(func(_ crewCall, r capsule.Request) (any, error) { return capsule.Seal(r) })),
+		c.operation("lineage", "Say whether a worker may be resumed", lineageExample,
+			withRequest(func(_ crewCall, r lineage.Request) (any, error) { return lineage.Check(r) })),
+		c.operation("budget", "Say what to give up as a limit nears", `echo '{"used":90,"limit":100}' | rigger crew budget`,
+			withRequest(func(_ crewCall, r budget.Request) (any, error) { return budget.Assess(r), nil })),
+		c.operation("result-policy", "Say where a worker's result goes",
+			`echo '{"writer":true,"large_raw_output":true}' | rigger crew result-policy`,
+			withRequest(func(_ crewCall, r output.Request) (any, error) { return output.Choose(r) })),
+		c.operation("verify-plan", "List the checks of a stage", `echo '{"stage":"gate3"}' | rigger crew verify-plan`,
+			withRequest(func(_ crewCall, r verifyplan.Request) (any, error) { return verifyplan.Plan(r), nil })),
+		c.operation("telemetry", "Check and normalise an event", eventExample+"telemetry",
+			func(call crewCall) (any, error) { return call.event() }),
+		c.operation("vault-delta", "Say what to do with a thing learnt", vaultDeltaExample,
+			withRequest(func(_ crewCall, r vault.Request) (any, error) { return vault.Classify(r) })),
+		c.operation("rollout", "Choose between the actual mode and the recommended one", rolloutExample,
+			withRequest(func(call crewCall, r rollout.Request) (any, error) { return rollout.Select(r, call.project.Config) })),
+		c.operation("promote", "Judge signed measurements against the gates of the last stage", promoteExample,
+			func(call crewCall) (any, error) {
+				r, err := call.promotion()
+				if err != nil {
+					return nil, err
+				}
+				return promote.Evaluate(r, os.Getenv(promote.KeysVariable))
+			}),
+	}
+}
+
+func (call crewCall) event() (telemetry.Event, error) {
+	object, err := wire.Read(call.stdin())
+	if err != nil {
+		return telemetry.Event{}, err
+	}
+	return telemetry.Normalize(object)
+}
+
+// promotion reads a request for a promotion, bare or as measure printed it.
+func (call crewCall) promotion() (r promote.Request, err error) {
+	object, err := wire.Read(call.stdin())
+	if err == nil {
+		err = wire.Bind(wire.Unwrap(object), &r)
+	}
+	return r, err
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rigger/internal/crew/evidence"
+	"rigger/internal/crew/ledger"
+	"rigger/internal/crew/spec"
+	"rigger/internal/crew/store"
+	"rigger/internal/crew/verifyplan"
+	"rigger/internal/crew/wire"
+	"rigger/internal/crew/worker"
+	"rigger/internal/crew/workgroup"
+)
+
+func (c *crewCLI) specCmd() *cobra.Command {
+	return c.group("spec", "Start and check specs",
+		c.command("new NODE [TITLE...]", "Write the outline of a node's spec", "rigger crew spec new Auth Login limits",
+			func(call crewCall) (any, error) {
+				return call.update(func(tx *store.Tx) (any, error) { return spec.New(tx, call.args[0], strings.Join(call.args[1:], " ")) })
+			}),
+		c.command("check [NODE...]", "Check the named specs, or all of them", "rigger crew spec check Auth",
+			func(call crewCall) (any, error) { return spec.Check(call.project.Peek(), call.args...) }))
+}
+
+func (c *crewCLI) logCmd() *cobra.Command {
+	return c.command("log TEXT...", "Put an entry on top of the log, for a fix too small for a WorkGroup", "rigger crew log Fix the typo in the banner",
+		asLead(func(call crewCall) (any, error) {
+			return call.update(func(tx *store.Tx) (any, error) { return ledger.Log(tx, strings.Join(call.args, " ")) })
+		}))
+}
+
+func (c *crewCLI) evidenceCmd() *cobra.Command {
+	return c.selectable(c.group("evidence", "Run tests and checks, and record what really happened",
+		c.testStepCmd(workgroup.Red, "Run a new test, which must fail"),
+		c.testStepCmd(workgroup.Green, "Run the command of a red again, which must now pass"),
+		c.testStepCmd(workgroup.Refactor, "Run a test after tidying, which must still pass"),
+		c.checkCmd(), c.waiveCmd()))
+}
+
+func (c *crewCLI) testStepCmd(kind, short string) *cobra.Command {
+	step := evidence.Step{Kind: kind}
+	cmd := c.command(kind+" -- COMMAND...", short, "rigger crew evidence "+kind+" --criterion Auth-01 -- sh limit_test.sh",
+		func(call crewCall) (any, error) {
+			ctx, stop := call.stoppable()
+			defer stop()
+			step.WorkGroup, step.Command = c.workgroup, call.args
+			return evidence.Take(ctx, call.project, step)
+		})
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVar(&step.Criterion, "criterion", "", "the `id` of a VERIFY line")
+	cmd.Flags().StringVar(&step.By, "by", "", "the builder's `lineage`; by default lead, or the calling worker")
+	cmd.DisableFlagsInUseLine = true
+	return cmd
+}
+
+func (c *crewCLI) checkCmd() *cobra.Command {
+	var plan verifyplan.Request
+	cmd := c.command("check", "Run the configured checks", "rigger crew evidence check",
+		func(call crewCall) (any, error) {
+			if err := wire.Bind(wire.Generic(plan), &plan); err != nil {
+				return nil, err
+			}
+			ctx, stop := call.stoppable()
+			defer stop()
+			return evidence.Check(ctx, call.project, c.workgroup, verifyplan.Plan(plan))
+		})
+	cmd.Flags().StringVar(&plan.Stage, "stage", "gate3", "tdd, microtask, gate3 or audit-fix")
+	cmd.Flags().BoolVar(&plan.ProductionChanged, "production-changed", false, "for audit-fix: code changed after the last full green")
+	return cmd
+}
+
+func (c *crewCLI) waiveCmd() *cobra.Command {
+	var criterion, reason string
+	cmd := c.command("waive", "Let a criterion go without a test; only on the user's word",
+		"rigger crew evidence waive --criterion Auth-02 --reason 'Checked by hand on staging'",
+		c.step(func(g *workgroup.Group) error { return g.Waive(criterion, reason) }))
+	cmd.Flags().StringVar(&criterion, "criterion", "", "the `id` of a VERIFY line")
+	cmd.Flags().StringVar(&reason, "reason", "", "the user's reason")
+	return cmd
+}
+
+func (c *crewCLI) auditCmd() *cobra.Command {
+	var from string
+	record := c.command("record", "Store a reviewer's report on the current tree",
+		`echo '{"reviewer":"reviewer-1","criteria":[{"id":"Auth-01","met":true},{"id":"Auth-02","met":true}],
+  "findings":[{"severity":"LOW","file":"limit.sh","summary":"The limit has no name","resolved":false}]}' |
+  rigger crew audit record`,
+		func(call crewCall) (any, error) {
+			var report workgroup.Report
+			if from == "" {
+				if err := call.request(&report); err != nil {
+					return nil, err
+				}
+			}
+			return c.step(func(g *workgroup.Group) (err error) {
+				if from != "" {
+					if report, err = worker.Audit(call.ctx, call.project.Peek(), from, g.ID); err != nil {
+						return err
+					}
+				}
+				return g.RecordAudit(call.ctx, report)
+			})(call)
+		})
+	record.Flags().StringVar(&from, "from", "", "take the report from this headless reviewer's last reply, not from stdin")
+	return c.selectable(c.group("audit", "Record independent audits", record))
+}

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"rigger/internal/crew/wire"
+	"rigger/internal/rigtest"
+	"rigger/templates"
+)
+
+// crewStory runs the example of every operation, written @NAME, in an order in
+// which each makes sense. The other lines do what a person or a model would.
+const crewStory = `
+git init -q . && git commit -q --allow-empty -m Start
+@classify
+@route
+@dispatch
+@adapt
+@capsule
+@lineage
+@budget
+@result-policy
+@verify-plan
+@telemetry
+@vault-delta
+@rollout
+@promote
+@stage set
+@stage show
+@events add
+@config
+@log
+@vault health
+@wg new
+@wg pause
+@wg resume
+@wg cancel
+for side in before after; do
+	@wg new
+	@wg change-set
+	@wg gate
+	rm -f .crew/specs/Auth.md limit.sh
+	@spec new
+	cp "$TESTDATA/crew/specs/Auth.md" .crew/specs
+	@spec check
+	rigger crew wg gate 2 approve
+	@wg checkpoint
+	@wg capsule
+	@lease put
+	@lease check
+	@lease touch
+	@lease list
+	@lease release
+	@worker spawn
+	@worker wait
+	@worker follow-up
+	@worker wait
+	@worker interrupt
+	@worker inspect
+	echo 'test -f limit.sh' >limit_test.sh
+	@evidence red
+	touch limit.sh
+	@evidence green
+	@evidence refactor
+	@evidence waive
+	@wg handoff
+	@wg continue
+	@wg advance
+	@audit record
+	@evidence check
+	@wg status
+	rigger crew wg gate 3 approve
+	@vault apply
+	@vault pending
+	knowledge_id=$(basename .crew/vault/K-*.json .json)
+	@vault confirm
+	@wg commit
+	rigger crew wg list | grep active | cut -d' ' -f1 >"../$side"
+	@wg close
+done
+before=$(cat ../before) after=$(cat ../after)
+@wg list
+@events report
+echo MEASURED
+@measure
+for id in $before $after; do
+	echo '{"event":"worker_usage","observed_at":"2026-03-01T13:05:09Z","provider":"claude","task_corpus_id":"anon-'$(printf %s $id | sha256sum | cut -c1-16)'",
+		"billed":{"output_tokens":220,"accounting_source":"authoritative"}}' | rigger crew events add >/dev/null
+done
+@measure
+`
+
+func crewOperations(cmd *cobra.Command) map[string]*cobra.Command {
+	all := map[string]*cobra.Command{}
+	for _, child := range cmd.Commands() {
+		for name, below := range crewOperations(child) {
+			all[child.Name()+" "+name] = below
+		}
+		if !child.HasSubCommands() && !child.Hidden {
+			all[child.Name()] = child
+		}
+	}
+	return all
+}
+
+// runCrewStory returns the last two lines that the story prints: its measurement
+// judged as the workers reported it, and again with the provider's bill.
+func runCrewStory(t *testing.T, env ...string) (reported, billed string) {
+	if _, err := exec.LookPath("sha256sum"); err != nil {
+		t.Skip(err)
+	}
+	story := crewStory
+	for name, cmd := range crewOperations(newCrewCmd(&streams{})) {
+		if !strings.Contains(story, "@"+name+"\n") || !strings.Contains(cmd.Example, "rigger crew "+name) {
+			t.Errorf("%s has no example, or it is not run", name)
+		}
+		story = strings.ReplaceAll(story, "@"+name+"\n", cmd.Example+"\n")
+	}
+	data, _ := filepath.Abs(testdata)
+	home, project := filepath.Join(t.TempDir(), "home"), filepath.Join(t.TempDir(), "project")
+	public, private, _ := ed25519.GenerateKey(nil)
+	privateDER, _ := x509.MarshalPKCS8PrivateKey(private)
+	publicDER, _ := x509.MarshalPKIXPublicKey(public)
+	err := errors.Join(os.Mkdir(home, 0o755), os.Mkdir(project, 0o755),
+		os.WriteFile(filepath.Join(project, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: privateDER}), 0o600))
+	if err != nil {
+		t.Fatal(err)
+	}
+	trusted := wire.Line(wire.Object{"team-1": string(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: publicDER}))})
+	sh := exec.Command("sh", "-ec", `PATH="$TESTDATA/crew/bin:$PATH"`+story)
+	sh.Dir, sh.Env = project, slices.Concat(rigtest.Env(home), env, []string{"TESTDATA=" + data, "RIGGER_TRUSTED_MEASUREMENT_KEYS=" + string(trusted)})
+	out, err := sh.CombinedOutput()
+	_, measured, _ := strings.Cut(string(out), "MEASURED\n")
+	if err != nil || strings.Contains(string(out), `"ok":false`) {
+		t.Fatalf("%v:\n%s", err, out)
+	}
+	reported, billed, _ = strings.Cut(measured, "\n")
+	return reported, billed
+}
+
+func TestCrewHelpExamplesWork(t *testing.T) {
+	t.Parallel()
+	reported, billed := runCrewStory(t)
+	if !strings.Contains(reported, `"provenance":false`) {
+		t.Errorf("a measurement without a bill is trusted: %s", reported)
+	}
+	for _, want := range []string{`"promote":false`, `"provenance":true`, `"reconciliation":true`, `"sample_size":false`, `"median_cost_reduction":0,`} {
+		if !strings.Contains(billed, want) {
+			t.Errorf("a measurement with a bill lacks %s: %s", want, billed)
+		}
+	}
+}
+
+func TestCrewNeverPromotesOnAMock(t *testing.T) {
+	t.Parallel()
+	// Only a stand-in runs, and it reads no address.
+	if _, billed := runCrewStory(t, "ANTHROPIC_BASE_URL=http://127.0.0.1:1"); !strings.Contains(billed, `"provenance":false`) {
+		t.Errorf("a run against a mock is trusted: %s", billed)
+	}
+}
+
+// A prompt, a remedy or a page that names an operation or a flag that does not exist sends a model astray.
+func TestCrewTextsNameRealOperations(t *testing.T) {
+	texts := map[string][]byte{}
+	for fsys, patterns := range map[fs.FS][]string{
+		templates.FS():    {"crew/agents/*.md", "crew/commands/crew/*.md"},
+		os.DirFS("../.."): {"docs/crew.md", "internal/crew/*/*.go"},
+	} {
+		for _, pattern := range patterns {
+			names, _ := fs.Glob(fsys, pattern)
+			for _, name := range names {
+				texts[name], _ = fs.ReadFile(fsys, name)
+			}
+		}
+	}
+	call, found := regexp.MustCompile(`(?:(?:rigger|\$\{rigger:bin\}) crew |a\.run\(")([a-z][^\n"'`+"`"+`,;:|)]*)`), 0
+	for name, text := range texts {
+		for _, match := range call.FindAllSubmatch(text, -1) {
+			own, _, _ := strings.Cut(string(match[1]), " -- ")
+			cmd, rest, _ := newCrewCmd(&streams{}).Find(strings.Fields(own))
+			if found++; cmd.HasSubCommands() && len(rest) > 0 && rest[0][0] >= 'a' {
+				t.Errorf("%s: no operation %q", name, own)
+			}
+			for _, word := range rest {
+				if flag, ok := strings.CutPrefix(strings.TrimSuffix(word, "%s"), "--"); ok && flag != "help" && cmd.Flag(flag) == nil {
+					t.Errorf("%s: %s has no flag %s", name, cmd.CommandPath(), word)
+				}
+			}
+		}
+	}
+	if found < 50 {
+		t.Errorf("found only %d calls", found)
+	}
+}

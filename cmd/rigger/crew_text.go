@@ -1,0 +1,142 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"rigger/internal/crew/brief"
+	"rigger/internal/crew/evidence"
+	"rigger/internal/crew/provider"
+	"rigger/internal/crew/route"
+	"rigger/internal/crew/wire"
+	"rigger/internal/crew/worker"
+	"rigger/internal/crew/workgroup"
+)
+
+// crewText words a result for people.
+func crewText(result any) string {
+	var b strings.Builder
+	switch r := result.(type) {
+	case string:
+		fmt.Fprintln(&b, r)
+	case []string:
+		for _, path := range r {
+			fmt.Fprintln(&b, path, "passes")
+		}
+	case workgroup.Status:
+		writeCrewStatus(&b, r)
+	case brief.Continuation:
+		writeCrewStatus(&b, r.Status)
+		fmt.Fprintf(&b, "\nCapsule:\n%s\n", wire.Canonical(r.Capsule))
+	case brief.Saved:
+		fmt.Fprintln(&b, r.Path)
+	case []workgroup.Summary:
+		table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+		for _, s := range r {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Status, s.Phase, s.Goal)
+		}
+		_ = table.Flush()
+	case *evidence.Run:
+		writeCrewRun(&b, r, true)
+	case *evidence.Checks:
+		for _, run := range r.Runs {
+			writeCrewRun(&b, run, !run.Passed())
+		}
+		if len(r.Absent) > 0 {
+			fmt.Fprintln(&b, "absent:", strings.Join(r.Absent, ", "))
+		}
+	case worker.Started:
+		// Only the id, so that a script can keep it; wait tells the rest.
+		fmt.Fprintln(&b, wire.Or(r.Lineage, crewMode(r.Decision)+": no worker was started"))
+	case *worker.Result:
+		writeCrewTurn(&b, r)
+	case []worker.Report:
+		for _, report := range r {
+			writeCrewWorker(&b, report)
+		}
+	}
+	return b.String()
+}
+
+func writeCrewStatus(b *strings.Builder, s workgroup.Status) {
+	if s.ID == "" {
+		b.WriteString("No WorkGroup is active.\n")
+	} else {
+		fmt.Fprintf(b, "%s: %s\nPhase %s, %s; tier %d, %s risk", s.ID, s.Goal, s.Phase, s.Status, s.Tier, s.Risk)
+		if s.Completion != nil {
+			fmt.Fprintf(b, "; %.0f%% audited as met", *s.Completion)
+		}
+		if s.Autonomous {
+			b.WriteString("; autonomous")
+		}
+		b.WriteString("\n")
+	}
+	if s.Phase == workgroup.Analysis {
+		for i, wave := range s.Waves {
+			fmt.Fprintf(b, "Wave %d: %s\n", i+1, strings.Join(wave, ", "))
+		}
+	}
+	if s.HeadMoved {
+		fmt.Fprintf(b, "HEAD has moved since the checkpoint %.12s.\n", *s.Checkpoint)
+	}
+	if len(s.Blockers) > 0 {
+		fmt.Fprintf(b, "Missing:\n  - %s\n", strings.Join(s.Blockers, "\n  - "))
+	}
+	fmt.Fprintf(b, "Next: %s\n", s.NextAction)
+}
+
+func writeCrewRun(b *strings.Builder, r *evidence.Run, withOutput bool) {
+	if withOutput && r.Summary != "" {
+		fmt.Fprintln(b, r.Summary)
+	}
+	fmt.Fprintf(b, "%s %s: exit status %d; %s\n", r.Kind, cmp.Or(r.Criterion, r.Check), *r.ExitCode, cmp.Or(r.Artifact, "not recorded"))
+	if r.TreeAfter != "" {
+		b.WriteString("The tree changed while it ran. If the command writes files, have git ignore them.\n")
+	}
+}
+
+func writeCrewTurn(b *strings.Builder, r *worker.Result) {
+	if r.Summary != "" {
+		fmt.Fprintln(b, r.Summary)
+	}
+	if r.Truncated {
+		b.WriteString("(cut short)\n")
+	}
+	fmt.Fprintf(b, "%s: turn %d %s, by %s\n", r.Lineage, r.Turn, r.State, crewMode(route.Decision{Mode: r.Mode, Reasons: r.Reasons}))
+	if r.Denied > 0 {
+		fmt.Fprintf(b, "denied tool calls: %d\n", r.Denied)
+	}
+	fmt.Fprintf(b, "usage: %s\noutput: %s\n", crewUsage(r.Usage), r.Artifact)
+	if r.Handoff != nil {
+		fmt.Fprintln(b, "handoff:", *r.Handoff)
+	}
+}
+
+func writeCrewWorker(b *strings.Builder, r worker.Report) {
+	lease := "released"
+	if r.LeaseEnds != nil {
+		lease = "until " + r.LeaseEnds.Format(time.RFC3339)
+	}
+	fmt.Fprintf(b, "%s: %s on %s, turn %d %s\n", r.ID, r.Role, r.Provider, r.Turns, r.State)
+	fmt.Fprintf(b, "  owns: %s\n", cmp.Or(strings.Join(r.OwnedFiles, ", "), "nothing; read-only"))
+	fmt.Fprintf(b, "  lease: %s; %s\n", lease, strings.Join(append([]string{r.Lineage.State}, r.Lineage.Invalidations...), " "))
+	fmt.Fprintf(b, "  usage: %s\n  last activity: %s\n", crewUsage(r.Usage), r.LastActivity.Format(time.RFC3339))
+}
+
+func crewMode(d route.Decision) string {
+	return fmt.Sprintf("%s (%s)", d.Mode, strings.Trim(fmt.Sprint(d.Reasons), "[]"))
+}
+
+func crewUsage(u *provider.Usage) string {
+	if u == nil {
+		return "not reported"
+	}
+	text := fmt.Sprintf("%d input, %d cache write, %d cache read, %d output tokens", u.UncachedInput, u.CacheCreation, u.CacheRead, u.Output)
+	if u.Dollars != nil {
+		text += fmt.Sprintf(", $%.4f", *u.Dollars)
+	}
+	return text
+}

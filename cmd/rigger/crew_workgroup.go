@@ -1,0 +1,159 @@
+package main
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rigger/internal/crew/brief"
+	"rigger/internal/crew/output"
+	"rigger/internal/crew/store"
+	"rigger/internal/crew/wire"
+	"rigger/internal/crew/workgroup"
+)
+
+func (c *crewCLI) workGroupCmd() *cobra.Command {
+	return c.selectable(c.group("wg", "Carry a goal through its phases and gates",
+		c.command("status", "Say where the work stands, what blocks it and what to do next", "rigger crew wg status",
+			func(call crewCall) (any, error) {
+				return call.view(func(tx *store.Tx) (any, error) { return workgroup.Describe(call.ctx, tx, c.workgroup) })
+			}),
+		c.command("continue", "Print the status and a capsule made from the files alone", "rigger crew wg continue",
+			c.inGroup(func(call crewCall, tx *store.Tx, g *workgroup.Group) (any, error) {
+				return brief.Continue(call.ctx, tx, g)
+			})),
+		c.command("list", "List all WorkGroups", "rigger crew wg list",
+			func(call crewCall) (any, error) {
+				return call.view(func(tx *store.Tx) (any, error) { return workgroup.List(tx) })
+			}),
+		c.newGroupCmd(), c.changeSetCmd(), c.gateCmd(), c.checkpointCmd(), c.commitCmd(), c.groupCapsuleCmd(), c.handoffCmd(),
+		c.command("advance", "Move from building to the audit", "rigger crew wg advance", c.step((*workgroup.Group).Advance)),
+		c.command("close", "Finish a WorkGroup that has passed Gate 3", "rigger crew wg close", c.step((*workgroup.Group).Close)),
+		c.command("pause", "Stop the work until it is resumed", "rigger crew wg pause", c.step((*workgroup.Group).Pause)),
+		c.command("resume", "Go on after a pause, on the user's word", "rigger crew wg resume", c.step((*workgroup.Group).Resume)),
+		c.command("cancel", "Give a WorkGroup up and free its nodes", "rigger crew wg cancel", c.step((*workgroup.Group).Cancel)),
+	))
+}
+
+// inGroup runs work on the selected WorkGroup, under the lock.
+func (c *crewCLI) inGroup(work func(crewCall, *store.Tx, *workgroup.Group) (any, error)) crewRun {
+	return func(call crewCall) (any, error) {
+		return call.update(func(tx *store.Tx) (any, error) {
+			g, err := workgroup.Open(tx, c.workgroup)
+			if err != nil {
+				return nil, err
+			}
+			return work(call, tx, g)
+		})
+	}
+}
+
+// step changes the selected WorkGroup, and answers with what comes next.
+func (c *crewCLI) step(change func(*workgroup.Group) error) crewRun {
+	return c.inGroup(func(call crewCall, _ *store.Tx, g *workgroup.Group) (any, error) {
+		if err := change(g); err != nil {
+			return nil, err
+		}
+		return g.Describe(call.ctx)
+	})
+}
+
+func (c *crewCLI) newGroupCmd() *cobra.Command {
+	var start workgroup.Start
+	cmd := c.command("new GOAL...", "Start a WorkGroup; stdin has the goal's classification, or the request for it",
+		`echo '{"goal":"Add login rate limiting","estimated_lines":120,"security_sensitive":true}' |
+  rigger crew classify | rigger crew wg new --type feat Add login rate limiting`,
+		func(call crewCall) (_ any, err error) {
+			start.Goal = strings.Join(call.args, " ")
+			if start.Classification, err = wire.Read(call.stdin()); err != nil {
+				return nil, err
+			}
+			return call.update(func(tx *store.Tx) (any, error) {
+				g, err := workgroup.New(call.ctx, tx, start)
+				if err != nil {
+					return nil, err
+				}
+				return g.Describe(call.ctx)
+			})
+		})
+	cmd.Flags().StringVar(&start.Type, "type", "feat", "feat, fix, refactor or issue")
+	cmd.Flags().BoolVar(&start.Autonomous, "autonomous", false, "approve the gates without asking; only if the user asked for that")
+	return cmd
+}
+
+func (c *crewCLI) changeSetCmd() *cobra.Command {
+	return c.command("change-set", "Record the nodes and files that the work will touch",
+		`echo '{"risk":"high","nodes":[{"id":"Auth","label":"Login limits","depends_on":[],
+  "files":["limit.sh","limit_test.sh"],"lines":120}]}' | rigger crew wg change-set`,
+		withRequest(func(call crewCall, impact workgroup.Impact) (any, error) {
+			return c.step(func(g *workgroup.Group) error { return g.SetChangeSet(impact) })(call)
+		}))
+}
+
+func (c *crewCLI) gateCmd() *cobra.Command {
+	var d workgroup.Decision
+	cmd := c.command("gate 1|2|3 approve|reject|fix|respec|cancel", "Record the decision at a gate", "rigger crew wg gate 1 approve",
+		func(call crewCall) (any, error) {
+			d.Gate, _ = strconv.Atoi(call.args[0]) // 0 is refused like any other
+			d.Choice = call.args[1]
+			return c.step(func(g *workgroup.Group) error { return g.Decide(call.ctx, d) })(call)
+		})
+	cmd.Flags().StringVar(&d.By, "by", "", "user or auto; auto by default in an autonomous WorkGroup")
+	cmd.Flags().BoolVar(&d.AcceptGaps, "accept-gaps", false, "approve Gate 3 with unmet criteria, on the user's word")
+	return cmd
+}
+
+func (c *crewCLI) checkpointCmd() *cobra.Command {
+	var commit bool
+	cmd := c.command("checkpoint", "Record HEAD as the commit to recover from", "rigger crew wg checkpoint --commit",
+		func(call crewCall) (any, error) {
+			if commit {
+				if _, err := c.commit(call, ""); err != nil {
+					return nil, err
+				}
+			}
+			return c.step(func(g *workgroup.Group) error { return g.Checkpoint(call.ctx) })(call)
+		})
+	cmd.Flags().BoolVar(&commit, "commit", false, "first commit this WorkGroup's paths, and nothing else")
+	return cmd
+}
+
+func (c *crewCLI) commitCmd() *cobra.Command {
+	var message string
+	cmd := c.command("commit", "Commit this WorkGroup's paths, and nothing else", "rigger crew wg commit -m 'Limit logins'",
+		func(call crewCall) (any, error) { return c.commit(call, message) })
+	cmd.Flags().StringVarP(&message, "message", "m", "", "the commit message; by default the goal")
+	return cmd
+}
+
+func (c *crewCLI) commit(call crewCall, message string) (any, error) {
+	g, err := workgroup.Open(call.project.Peek(), c.workgroup)
+	if err != nil {
+		return nil, err
+	}
+	return g.Commit(call.ctx, message)
+}
+
+func (c *crewCLI) groupCapsuleCmd() *cobra.Command {
+	var task brief.Task
+	cmd := c.command("capsule", "Make a worker's capsule from the WorkGroup's files, and print its path",
+		"capsule=$(rigger crew wg capsule --role builder --node Auth)",
+		c.inGroup(func(call crewCall, tx *store.Tx, g *workgroup.Group) (any, error) {
+			return brief.For(call.ctx, tx, g, task)
+		}))
+	cmd.Flags().StringVar(&task.Role, "role", "", "analyst, architect, builder, reviewer or closer")
+	cmd.Flags().StringVar(&task.Node, "node", "", "only this node")
+	cmd.Flags().StringSliceVar(&task.Criteria, "criterion", nil, "only these criteria, for a microtask")
+	cmd.Flags().StringArrayVar(&task.Files, "file", nil, "own only this file of the node, for a microtask; repeatable")
+	return cmd
+}
+
+func (c *crewCLI) handoffCmd() *cobra.Command {
+	return c.command("handoff", "Save what must outlive a worker",
+		`echo '{"task_id":"builder-Auth","status":"partial","owned_files":["limit.sh"],
+  "findings":["The counter is shared"],"remaining_work":["Auth-02"]}' | rigger crew wg handoff`,
+		withRequest(func(call crewCall, h output.Handoff) (any, error) {
+			return c.inGroup(func(_ crewCall, _ *store.Tx, g *workgroup.Group) (any, error) { return g.HandOff(h) })(call)
+		}))
+}

@@ -1,0 +1,2 @@
+record() { echo "$1" >>"$ATTEMPTS"; }
+count() { grep -cxF -- "$1" "$ATTEMPTS"; }
