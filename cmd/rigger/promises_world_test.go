@@ -1,0 +1,260 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// This file makes up the products, files and edits of TestPromises.
+
+func kitNames() []string { return []string{"ash", "birch", "cedar", "dogwood"} }
+
+// A kit is one version of a product: for each part its revision, or 0 if it lacks it.
+type kit struct {
+	name      string
+	release   int
+	revisions []int
+}
+
+func (k kit) version() string { return fmt.Sprintf("%d.0.0", k.release) }
+
+// A part is a file of a product, or a piece of its manifest. NAME stands for the
+// product and REV for the revision. Products that have a part without NAME share it.
+type part struct {
+	path, text string
+	odds       int // one product in so many has it
+}
+
+func parts() []part {
+	const skill = "---\nname: %s\ndescription: A skill\n---\nRevision REV.\n"
+	return []part{
+		{"commands/NAME.md", "Revision REV of $ARGUMENTS.\n", 2},
+		{"commands/team/NAME-REV.md", "Renamed with each revision.\n", 3},
+		{"commands/common.md", "Revision REV.\n", 4},
+		{"skills/NAME-skill/SKILL.md", fmt.Sprintf(skill, "NAME-skill"), 2},
+		{"skills/NAME-tools/SKILL.md", fmt.Sprintf(skill, "NAME-tools"), 1},
+		{"skills/NAME-tools/scripts/REV/run.sh", "#!/bin/sh\n", 2},
+		{"skills/together/SKILL.md", fmt.Sprintf(skill, "together"), 4},
+		{"agents/NAME.md", "---\nname: NAME\ndescription: An agent\n---\nRevision REV.\n", 3},
+		{"instructions/style.md", "NAME, revision REV.\n", 2},
+		{"instructions/more-REV.md", "# More\n\nFrom NAME.\n", 3},
+		{"instructions/go.md", "---\npaths: [\"**/*.go\"]\n---\nRevision REV.\n", 4},
+		{"assets/run.sh", "#!/bin/sh\necho REV\n", 2},
+		{"", "[mcp.docs]\ncommand = \"docs-REV\"\n", 2},
+		{"", "[mcp.NAME]\ncommand = \"${rigger:root}/assets/run.sh\"\nenv = { REVISION = \"REV\" }\n", 3},
+		{"", "[[hooks]]\nevent = \"Stop\"\ncommand = \"common\"\ntimeout = REV\n", 2},
+		{"", "[[hooks]]\nevent = \"Stop\"\ncommand = \"NAME-REV\"\n", 3},
+		{"", "[[hooks]]\nevent = \"PreToolUse\"\nmatcher = \"mcp__NAME__REV\"\ncommand = \"common\"\n", 4},
+		{"", "[[hooks]]\nevent = \"SessionStart\"\ncommand = \"sh ${rigger:root}/assets/run.sh\"\n", 4},
+		{"", "[[hooks]]\nevent = \"SessionEnd\"\ncommand = \"${rigger:bin} NAME\"\n", 24},
+		{"", "[statusline]\ncommand = \"line-REV\"\n", 4},
+		{"", "[requires]\nash = { source = \"../ash\" }\n", 8},
+	}
+}
+
+func (s *story) newKit(name string) kit {
+	k := kit{name: name, release: 1}
+	for _, p := range parts() {
+		if k.revisions = append(k.revisions, 0); s.oneIn(p.odds) {
+			k.revisions[len(k.revisions)-1] = 1
+		}
+	}
+	return k
+}
+
+// nextVersion adds, drops and changes parts.
+func (s *story) nextVersion(k kit) kit {
+	k.release, k.revisions = k.release+1, slices.Clone(k.revisions)
+	for i, p := range parts() {
+		switch {
+		case !s.oneIn(3):
+		case !s.oneIn(p.odds):
+			k.revisions[i] = 0
+		case strings.Contains(p.path+p.text, "NAME") || s.oneIn(3):
+			k.revisions[i] = 1 + s.IntN(3)
+		default:
+			k.revisions[i] = 1
+		}
+	}
+	return k
+}
+
+func (s *story) publish(k kit) {
+	dir := filepath.Join(s.dir, "kits", k.name)
+	s.check(os.RemoveAll(dir))
+	declared := fmt.Sprintf("name = %q\nversion = %q\n", k.name, k.version())
+	for i, p := range parts() {
+		fill := strings.NewReplacer("NAME", k.name, "REV", fmt.Sprint(k.revisions[i])).Replace
+		switch {
+		case k.revisions[i] == 0 || k.name == "ash" && strings.HasPrefix(p.text, "[requires]"):
+		case p.path == "":
+			declared += fill(p.text)
+		case strings.HasSuffix(p.path, ".sh") && k.revisions[i] < 3:
+			s.write(filepath.Join(dir, fill(p.path)), fill(p.text), 0o755)
+		default:
+			s.write(filepath.Join(dir, fill(p.path)), fill(p.text), 0o644)
+		}
+	}
+	s.write(filepath.Join(dir, "product.toml"), declared, 0o644)
+	s.kits[k.name] = k
+}
+
+// belongings returns the files that a user may have, each with the texts that it
+// may hold. The word "mine" marks what a later edit changes.
+func (s *story) belongings() map[string][]string {
+	prose := []string{"", "\n", "# Notes\n\nThese are mine.\n", "mine\n\n\n", "```\nmine\n```\n"}
+	plain := []string{"", "{}\n", "{ }\n", "{\n}\n", "{\"model\":\"mine\"}\n", "// mine\n{\n\t\"a\": 1, /* b */\n}\n"}
+	servers := append([]string{
+		"{\n  \"mcpServers\": {}\n}\n",
+		"{\n    \"mcpServers\": {\n        \"own\": { \"command\": \"mine\" } // note\n    }\n}\n",
+		"{\"mcpServers\": {\"docs\": {\"command\": \"docs-1\"}}, \"a\": \"mine\"}\n",
+		"{\n  \"mcpServers\": {\n    \"docs\": {\"command\":   \"other\"}\n  }\n}\n",
+	}, plain...)
+	hooks := append([]string{
+		"{\n  \"hooks\": {\n    \"Stop\": []\n  }\n}\n",
+		"{\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"mine\"}]}]}}\n",
+		"{\n\t\"hooks\": {\"Stop\": [\n\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"common\", \"timeout\": 1}]}\n\t]}\n}\n",
+	}, plain...)
+	settings := append([]string{"{\n  \"statusLine\": {\"type\": \"command\", \"command\": \"own\"},\n  \"a\": \"mine\"\n}\n"}, hooks...)
+	files := map[string][]string{
+		".claude/settings.json": settings, ".gemini/settings.json": servers, ".codex/hooks.json": hooks,
+		".claude/commands/common.md": {"Revision 1.\n", "My own.\n"},
+		".claude/commands/own.md":    {"mine\n"},
+		".codex/config.toml": {
+			"", "# mine\n", "model = \"mine\"\n\n[tui]\nx = 1 # note\n", "[mcp_servers]\n", "mcp_servers = {}\n",
+			"mcp_servers = { own = { command = \"mine\" } }\n", "mcp_servers.own.command = \"mine\"\n",
+			"[mcp_servers.docs]\ncommand = 'docs-1'\n", "[mcp_servers.\"docs\"] # note\ncommand = \"other\"\n\n[tui]\nx = \"mine\"\n",
+		},
+	}
+	wanted := []string{"", "# mine\n", "schema = 1 # mine\n\n[products]\n", "[policy]\ndeny = [] # mine\n"}
+	if s.user {
+		maps.Copy(files, map[string][]string{
+			".claude/CLAUDE.md": prose, ".gemini/GEMINI.md": prose, ".codex/AGENTS.md": prose, ".copilot/copilot-instructions.md": prose,
+			".claude.json": servers, ".copilot/mcp-config.json": servers, ".copilot/settings.json": settings, ".rigger/rigger.toml": wanted,
+		})
+	} else {
+		maps.Copy(files, map[string][]string{
+			"CLAUDE.md": prose, "GEMINI.md": prose, "AGENTS.md": prose, ".claude/CLAUDE.md": prose, ".github/copilot-instructions.md": prose,
+			".mcp.json": servers, ".github/mcp.json": servers, "rigger.toml": wanted,
+		})
+	}
+	return files
+}
+
+// furnish gives the scope and its twin the same files of the user's.
+func (s *story) furnish() {
+	s.both("dots/README", "mine\n", 0o644)
+	if s.oneIn(6) {
+		s.both("dots/claude/README", "mine\n", 0o644)
+		s.link(".claude", "dots/claude")
+	} else if s.oneIn(6) {
+		shared := pick(s, ".agents/skills", ".codex/skills")
+		s.both(shared+"/README", "mine\n", 0o644)
+		s.link(".claude/skills", shared)
+	}
+	files, sparse := s.belongings(), pick(s, 1, 2, 4, 100)
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if !s.oneIn(sparse) {
+			continue
+		}
+		text, mode := s.saved(pick(s, files[path]...)), fs.FileMode(0o644)
+		if s.team == alone { // git keeps no other modes
+			mode = pick[fs.FileMode](s, 0o644, 0o600, 0o640)
+		}
+		switch linkable := !strings.Contains(path, "/commands/") && s.oneIn(6); {
+		case linkable && path == "CLAUDE.md" && s.read(filepath.Join(s.root, "AGENTS.md")) != "":
+			s.link(path, "AGENTS.md")
+		case linkable:
+			target := "dots/" + strings.ReplaceAll(path, "/", "-")
+			s.both(target, text, mode)
+			s.link(path, target)
+		default:
+			s.both(path, text, mode)
+		}
+	}
+	for _, empty := range []string{".claude/agents", ".gemini", ".agents/skills", ".github/hooks"} {
+		if s.team == alone && s.oneIn(4) { // nor empty folders
+			s.check(os.MkdirAll(filepath.Join(s.root, empty), 0o755))
+			s.check(os.MkdirAll(filepath.Join(s.twin, empty), 0o755))
+		}
+	}
+}
+
+// saved returns a text as some editor would save it.
+func (s *story) saved(text string) string {
+	if s.oneIn(4) {
+		text = strings.TrimSuffix(text, "\n")
+	}
+	if s.oneIn(4) {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if s.oneIn(6) {
+		text = "\ufeff" + text
+	}
+	return text
+}
+
+func (s *story) both(path, text string, mode fs.FileMode) {
+	s.Logf("%s: %q", path, text)
+	s.write(filepath.Join(s.root, path), text, mode)
+	s.write(filepath.Join(s.twin, path), text, mode)
+}
+
+func (s *story) link(path, target string) {
+	s.Logf("%s -> %s", path, target)
+	for _, top := range []string{s.root, s.twin} {
+		name := filepath.Join(top, path)
+		s.check(os.MkdirAll(filepath.Dir(name), 0o755))
+		dir, err := filepath.EvalSymlinks(filepath.Dir(name))
+		s.check(err)
+		relative, err := filepath.Rel(dir, filepath.Join(top, target))
+		s.check(err)
+		s.check(os.Symlink(relative, name))
+	}
+}
+
+// edit changes something by hand. Where only the records are committed, no edit would travel.
+func (s *story) edit() {
+	if s.team == commitsRecords {
+		return
+	}
+	tree := s.snapshot(s.root)
+	var files []string
+	for _, path := range slices.Sorted(maps.Keys(tree)) {
+		if tree[path][0] == '-' && !strings.Contains(path, "/.rigger/") && !strings.HasSuffix(path, "rigger.lock") {
+			files = append(files, path)
+		}
+	}
+	for _, path := range some(s, files)[:1] {
+		s.editFile(path)
+	}
+}
+
+func (s *story) editFile(path string) {
+	name, note := s.root+path, fmt.Sprintf("note-%d.", s.Uint32())
+	text := s.read(name)
+	switch {
+	case strings.Contains(text, "mine") && !s.oneIn(4):
+		s.write(s.twin+path, strings.Replace(s.read(s.twin+path), "mine", "mine, all mine", 1), 0)
+		s.write(name, strings.Replace(text, "mine", "mine, all mine", 1), 0)
+		s.Log("edited", path)
+		return
+	case s.oneIn(3) || !strings.HasSuffix(path, ".md") && !strings.Contains(text, "{\n"):
+		s.both(filepath.Join(filepath.Dir(path), note+"txt"), "mine\n", 0o644)
+		return
+	case strings.HasSuffix(path, ".md") && (strings.Contains(text, "rigger:begin") || s.read(s.twin+path) == ""):
+		text = strings.Replace(text, "revision", note, 1) + "\n" + note + "\n"
+	case strings.HasSuffix(path, ".json") && !strings.Contains(path, "/hooks/"):
+		text = strings.Replace(text, "{\n", "{\n  \""+note+"\": 1,\n", 1)
+	default:
+		return
+	}
+	s.Logf("noted in %s: %q", path, text)
+	s.write(name, text, 0)
+	s.notes, s.noted[path] = append(s.notes, note), true
+}
