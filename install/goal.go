@@ -1,9 +1,6 @@
 package install
 
 import (
-	"bytes"
-	"path/filepath"
-
 	"rigger/digest"
 	"rigger/internal/problem"
 	"rigger/manifest"
@@ -88,13 +85,4 @@ func (s *Scope) DigestOf(a manifest.Address, content []byte) digest.Digest {
 		return digest.Bytes(content)
 	}
 	return d
-}
-
-// withoutHome takes the home folder out of a server entry's absolute paths, so
-// that one lock holds in every home.
-func withoutHome(value []byte, home string) []byte {
-	for _, assets := range []string{filepath.Join(home, assetsFolder), filepath.ToSlash(home) + "/" + assetsFolder} {
-		value = bytes.ReplaceAll(value, bytes.Trim(jsonString(assets), `"`), []byte("~/"+assetsFolder))
-	}
-	return value
 }

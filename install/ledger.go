@@ -58,6 +58,7 @@ type spot struct {
 	digest              digest.Digest // none if it is not a regular file
 	value               []byte        // unless it is a file
 	member              int           // its position in its list, from 1
+	otherHome           bool          // it has that digest only in the home folder that it was copied from
 
 	fate    fate
 	source  *stake // whose content is to be written

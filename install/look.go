@@ -82,6 +82,7 @@ func (l *ledger) lookInside(doc *document) {
 			s.refusal = problem.From(err)[0]
 		} else if found {
 			s.present, s.value, s.digest = true, value, l.DigestOf(s.Address, value)
+			l.recognizeCopy(s)
 		}
 	}
 	for _, spots := range lists {

@@ -28,7 +28,7 @@ func (p *planner) provide(s *spot, wants []*stake) {
 		p.obstructed(s, wants)
 	case s.digest == want.Digest && !s.claimed():
 		stand(wants, "borrow", manifest.Standing{Tenure: manifest.Borrowed})
-	case s.digest == want.Digest && !modeChanges(s, wants[0]):
+	case s.digest == want.Digest && !modeChanges(s, wants[0]) && !s.otherHome:
 		stand(wants, "share", manifest.Standing{Tenure: manifest.Owned, Displaced: s.displaced()})
 	case s.digest == want.Digest || s.intact():
 		p.write(s, wants, manifest.Standing{Displaced: s.displaced()})

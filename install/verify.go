@@ -91,7 +91,7 @@ func (st *stake) condition() Condition {
 		return Missing
 	case !s.holds(w) && !s.holdsMerged(w):
 		return Edited
-	case !current && !s.holds(st.lock):
+	case !current && !s.holds(st.lock) || s.otherHome:
 		return Outdated
 	case fsys.HasExecBit && st.lock.Exec && !s.exec && w.Tenure == manifest.Owned:
 		return WrongMode
@@ -154,7 +154,9 @@ func (l *ledger) problemOf(f Finding) *problem.Problem {
 	case WrongMode:
 		fact = "is no longer executable"
 	case Outdated:
-		fact = "is from another version than the lock has"
+		if fact = "is from another version than the lock has"; f.stake.spot.otherHome {
+			fact = "has paths in another home folder"
+		}
 	case Leftover:
 		fact = "is left over, and no longer in the lock"
 	case Edited:
