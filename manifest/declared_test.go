@@ -163,10 +163,28 @@ func TestDeepNestingIsRefused(t *testing.T) {
 		"a = " + strings.Repeat("{a=", 300) + "1" + strings.Repeat("}", 300),
 		strings.Repeat("a.", 400_000) + "a = 1",
 		"[" + strings.Repeat("a.", 400_000) + "a]",
-		strings.Repeat("a", 400_000) + " = {" + numbered("k%d=1,", 50_000) + "z=1}",
+		strings.Repeat("a", 400_000) + " = {" + numbered("k%d=1,", 5_000) + "z=1}",
 	} {
 		_, err := manifest.Load(tree{"product.toml": text}.fs(), ".", "")
 		expectError(t, err, problem.Refused, "product.toml:1 limit | 256 levels")
+	}
+}
+
+func TestCountlessValuesAndGlobsAreRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"assets = [" + strings.Repeat("1,", 50_000) + "]":                              "product.toml:3 limit | 50,000 keys and values",
+		"exclude = [" + numbered(`"*%d",`, 4097) + "]":                                 "product.toml:3 limit | 4,096",
+		"exclude = [" + numbered(`"%d`+strings.Repeat("{a,b}", 12)+`",`+"\n", 2) + "]": "product.toml:4 limit | 4,096",
+	} {
+		_, err := manifest.Load(tree{"product.toml": head + text}.fs(), ".", "")
+		expectError(t, err, problem.Refused, want)
+	}
+}
+
+func TestTextCountsTowardsNoLimit(t *testing.T) {
+	marks := strings.Repeat("[a.{,=", 20_000)
+	for _, form := range []string{`"\"%s"`, `'%s\'`, `"""%s""""`, "'''\n'%s\n'''", `"" # %s`} {
+		tree{"product.toml": head + "description = " + fmt.Sprintf(form, marks) + "\nexclude = ['" + marks[1:3] + "b'] #" + marks}.load(t)
 	}
 }
 

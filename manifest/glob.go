@@ -83,7 +83,19 @@ func readGlob(v value) (string, bool) {
 	case err != nil:
 		v.invalid("invalid-glob", quoted(v.text())+" "+err.Error(), remedy)
 	}
-	return pattern, err == nil
+	return pattern, err == nil && v.affords(pattern)
+}
+
+// affords reports whether the manifest's globs, with this one, are still quick to match.
+func (v value) affords(pattern string) bool {
+	if !strings.ContainsAny(pattern, "*?[{") {
+		return true
+	}
+	before := v.choices
+	if v.choices += choices(pattern); before <= maxChoices && v.choices > maxChoices {
+		v.refuse("limit", "the globs pass the limit of 4,096, counting each {…} choice", "use fewer and wider globs")
+	}
+	return v.choices <= maxChoices
 }
 
 type escapeError struct{}
@@ -93,13 +105,13 @@ func (escapeError) Error() string { return "leads out of the product" }
 // cleanGlob returns pattern without a leading ./ or a final slash. An error
 // continues a sentence about the pattern.
 func cleanGlob(pattern string) (string, error) {
-	const longest, mostChoices = 4096, 4096
+	const longest = 4096
 	switch {
 	case pattern == "":
 		return "", errors.New("is empty")
 	case pattern[0] == '/' || slices.Contains(strings.Split(pattern, "/"), ".."):
 		return "", escapeError{}
-	case len(pattern) > longest || choices(pattern) > mostChoices:
+	case len(pattern) > longest || choices(pattern) > maxChoices:
 		return "", errors.New("is too long, or has too many {…} choices")
 	case !doublestar.ValidatePattern(pattern):
 		return "", errors.New("is not a valid glob")

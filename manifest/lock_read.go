@@ -86,12 +86,13 @@ func (r *lockReader) fail(format string, args ...any) {
 
 func (r *lockReader) read(text []byte) {
 	r.parser.Reset(text)
-	section := r.top
+	r.checkNesting(text)
+	section := r.once(r.top)
 	for r.err == nil && r.parser.NextExpression() {
 		if node := r.parser.Expression(); node.Kind == unstable.KeyValue {
 			r.pair(node, section)
 		} else {
-			section = r.header(node)
+			section = r.once(r.header(node))
 		}
 	}
 	if syntax, ok := errors.AsType[*unstable.ParserError](r.parser.Error()); ok {
@@ -108,8 +109,34 @@ func (r *lockReader) read(text []byte) {
 	}
 }
 
+// checkNesting spares the parser a key of countless parts. It measures only the
+// lines that could hold one, since a lock may be long.
+func (r *lockReader) checkNesting(text []byte) {
+	offset := 0
+	for line := range bytes.Lines(text) {
+		if len(line) > 2*maxNesting && measure(line).tooDeep >= 0 {
+			r.at.Offset = uint32(offset)
+			r.fail("the nesting passes the limit of %d levels", maxNesting)
+			return
+		}
+		offset += len(line)
+	}
+}
+
 // A fieldFunc stores one value of a table, and reports whether it knows the key.
 type fieldFunc func(key []byte, value *unstable.Node) bool
+
+// once refuses a key that a table has already had, as a merge by hand may leave it.
+func (r *lockReader) once(field fieldFunc) fieldFunc {
+	seen := map[string]bool{}
+	return func(key []byte, v *unstable.Node) bool {
+		if seen[string(key)] {
+			r.fail("has the key %q twice", key)
+		}
+		seen[string(key)] = true
+		return field(key, v)
+	}
+}
 
 func (r *lockReader) header(node *unstable.Node) fieldFunc {
 	var path []string
@@ -120,6 +147,9 @@ func (r *lockReader) header(node *unstable.Node) fieldFunc {
 	case node.Kind == unstable.Table && slices.Equal(path, []string{"created"}):
 		return r.created
 	case node.Kind == unstable.Table && len(path) == 2 && path[0] == "products" && ValidName(path[1]):
+		if r.lock.Products[path[1]] != nil {
+			r.fail("has the product %s twice", path[1])
+		}
 		p := &Locked{}
 		r.lock.Products[path[1]] = p
 		return func(key []byte, value *unstable.Node) bool { return r.product(p, key, value) }
@@ -295,6 +325,9 @@ func (r *lockReader) createdFile(row *unstable.Node) {
 		}
 		return true
 	})
+	if path == "" {
+		r.fail("a created file lacks its path")
+	}
 	r.lock.Files[path] = c
 }
 

@@ -51,8 +51,10 @@ func (w *lockWriter) product(name string, p *Locked) {
 		w.str("tag", p.Tag)
 		w.str("commit", p.Commit)
 		w.str("digest", string(p.Digest))
-		w.key("renderer")
-		w.raw(strconv.Itoa(p.Renderer))
+		if p.Renderer > 0 {
+			w.key("renderer")
+			w.raw(strconv.Itoa(p.Renderer))
+		}
 		w.str("rigger", p.Rigger)
 		w.list("layout", p.Layout)
 		w.list("rendered_for", p.RenderedFor)

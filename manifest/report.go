@@ -15,6 +15,8 @@ const (
 	maxFiles    = 100_000
 	maxBytes    = 1 << 30
 	maxNesting  = 256
+	maxValues   = 50_000 // keys and values in a manifest
+	maxChoices  = 4096   // alternatives in all its globs, each of which is tried on every file
 )
 
 // These keep a file of garbage from filling the screen.
@@ -27,6 +29,7 @@ const (
 type report struct {
 	problems, warnings problem.List
 	omitted            int
+	choices            float64 // in the globs read so far
 }
 
 // A spot is a file, as messages name it, and a line in it or 0.

@@ -110,6 +110,14 @@ func (s *scanner) scan() (*place, bool) {
 			s.ends = append(s.ends, i)
 		}
 	}
+	switch e := measure(s.text); {
+	case e.tooDeep >= 0:
+		s.refuseNesting(s.lineAt(e.tooDeep))
+		return nil, false
+	case e.tooMany >= 0:
+		s.file.onLine(s.lineAt(e.tooMany)).refuse("limit", "the file passes the limit of 50,000 keys and values", "name files by glob, or split it")
+		return nil, false
+	}
 	top := &place{line: 1}
 	table := top
 	s.parser.Reset(s.text)
@@ -122,12 +130,7 @@ func (s *scanner) scan() (*place, bool) {
 	}
 	if e, ok := errors.AsType[*unstable.ParserError](s.parser.Error()); ok {
 		// The highlight is a part of the text, so its capacity gives its offset.
-		line := s.lineAt(cap(s.text) - cap(e.Highlight))
-		if strings.Contains(e.Message, "nested more than") {
-			s.refuseNesting(line)
-		} else {
-			s.syntaxError(line, e.Message)
-		}
+		s.syntaxError(s.lineAt(cap(s.text)-cap(e.Highlight)), e.Message)
 	}
 	return top, !s.faulty && s.parser.Error() == nil
 }

@@ -97,6 +97,10 @@ func (v value) table(known ...string) bool {
 		if slices.Contains(known, f.key) {
 			continue
 		}
+		if len(v.problems) == maxProblems { // finding a suggestion is slow
+			v.omitted++
+			continue
+		}
 		remedy := problem.Suggest(f.key, known)
 		if problem.Closest(f.key, known) == "" && v.name != "" && slices.Contains(productKeys(), f.key) && strings.HasSuffix(v.path, ProductFile) {
 			remedy = "move it above the first [header], or " + remedy

@@ -98,8 +98,9 @@ func readPatterns(list value) (patterns []string) {
 		pattern := item.text()
 		if _, err := cleanGlob(pattern); err != nil {
 			item.invalid("invalid-glob", quoted(pattern)+" "+err.Error(), patternRemedy)
+		} else if item.affords(pattern) {
+			patterns = append(patterns, pattern)
 		}
-		patterns = append(patterns, pattern)
 	}
 	return patterns
 }
