@@ -148,6 +148,7 @@ func (p *planner) decide() {
 		p.settle(runtime)
 	}
 	p.spareNamedAssets()
+	p.forgetDeparted()
 }
 
 func (p *planner) settle(s *spot) {

@@ -90,10 +90,23 @@ func userScope(home, realHome string, err error) (*Scope, error) {
 // root, else that root, else dir. A repository of dotfiles in home does not count.
 func projectRoot(dir, home string) string {
 	top, ok := folders.Nearest(dir, wantedName, ".git")
+	for ok && top != dir && onlySeemsARoot(top) {
+		below := top
+		top, ok = folders.Nearest(filepath.Dir(top), wantedName, ".git")
+		ok = ok && top != below
+	}
 	if !ok || folders.Within(top, home) && folders.Within(home, dir) {
 		return dir
 	}
 	return top
+}
+
+// onlySeemsARoot reports whether all that marks dir is an empty .git, which
+// sandboxes leave behind and git itself passes over.
+func onlySeemsARoot(dir string) bool {
+	entries, err := os.ReadDir(filepath.Join(dir, ".git"))
+	_, noWanted := os.Lstat(filepath.Join(dir, wantedName))
+	return err == nil && len(entries) == 0 && noWanted != nil
 }
 
 // WantedPath returns the path of the scope's rigger.toml.

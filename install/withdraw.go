@@ -48,6 +48,22 @@ func (p *planner) withdraw(s *spot, leavers []*stake) {
 	}
 }
 
+// forgetDeparted lets go of each product that only the receipt lists and that has
+// nothing left here, as after pulling a teammate's uninstall.
+func (p *planner) forgetDeparted() {
+	remains := func(st *stake) bool {
+		s := st.spot
+		p.look([]*spot{s})
+		inherited := st.is(manifest.Owned) && slices.ContainsFunc(s.stakes, (*stake).inLock)
+		return s.refusal != nil || s.displaced() || s.present && s.fate != remove && !inherited
+	}
+	for _, party := range p.parties {
+		if !party.moving && party.locked == nil && !slices.ContainsFunc(party.stakes, remains) {
+			party.moving = true
+		}
+	}
+}
+
 // spareNamedAssets keeps the assets that an edited thing, which stays, still names.
 func (p *planner) spareNamedAssets() {
 	for _, s := range p.left {

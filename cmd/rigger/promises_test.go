@@ -150,6 +150,11 @@ func (s *story) uninstall(name string, hosts []string) {
 		return
 	}
 	s.wanted[name] = slices.DeleteFunc(s.wanted[name], func(host string) bool { return hosts == nil || slices.Contains(hosts, host) })
+	if name == requiredKit { // it may have been on more hosts, or stay on them, for another's sake
+		wanted, err := manifest.ParseWanted("rigger.toml", []byte(s.read(filepath.Join(filepath.Dir(s.lockPath()), "rigger.toml"))))
+		s.check(err)
+		s.wanted[name] = wanted.Products[name].Hosts
+	}
 	if len(s.wanted[name]) == 0 {
 		delete(s.wanted, name)
 	}

@@ -12,7 +12,10 @@ import (
 
 // This file makes up the products, files and edits of TestPromises.
 
-func kitNames() []string { return []string{"ash", "birch", "cedar", "dogwood"} }
+// requiredKit is the product that others may require.
+const requiredKit = "ash"
+
+func kitNames() []string { return []string{requiredKit, "birch", "cedar", "dogwood"} }
 
 // A kit is one version of a product: for each part its revision, or 0 if it lacks it.
 type kit struct {
@@ -87,20 +90,20 @@ func (s *story) nextVersion(k kit) kit {
 func (s *story) publish(k kit) {
 	dir := filepath.Join(s.dir, "kits", k.name)
 	s.check(os.RemoveAll(dir))
-	declared := fmt.Sprintf("name = %q\nversion = %q\n", k.name, k.version())
+	declared := []string{fmt.Sprintf("name = %q\nversion = %q\n", k.name, k.version())}
 	for i, p := range parts() {
 		fill := strings.NewReplacer("NAME", k.name, "REV", fmt.Sprint(k.revisions[i])).Replace
 		switch {
-		case k.revisions[i] == 0 || k.name == "ash" && strings.HasPrefix(p.text, "[requires]"):
+		case k.revisions[i] == 0 || k.name == requiredKit && strings.HasPrefix(p.text, "[requires]"):
 		case p.path == "":
-			declared += fill(p.text)
+			declared = append(declared, fill(p.text))
 		case strings.HasSuffix(p.path, ".sh") && k.revisions[i] < 3:
 			s.write(filepath.Join(dir, fill(p.path)), fill(p.text), 0o755)
 		default:
 			s.write(filepath.Join(dir, fill(p.path)), fill(p.text), 0o644)
 		}
 	}
-	s.write(filepath.Join(dir, "product.toml"), declared, 0o644)
+	s.write(filepath.Join(dir, "product.toml"), strings.Join(declared, ""), 0o644)
 	s.kits[k.name] = k
 }
 

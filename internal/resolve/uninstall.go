@@ -44,6 +44,9 @@ func (r *Resolver) Uninstall(ctx context.Context, names, hosts []string, options
 		case locked != nil && len(left) < len(locked.Hosts):
 			goal.Put[name] = r.narrow(ctx, name, locked, left)
 		}
+		if want := goal.Wants[name]; want != nil { // an entry names all the hosts that its product is on
+			want.Hosts = manifest.MergeHosts(want.Hosts, left)
+		}
 		if !named || all || !stays || len(left) == len(own[name]) {
 			continue
 		}
