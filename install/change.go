@@ -3,9 +3,11 @@ package install
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"rigger/digest"
 	"rigger/internal/edit"
+	"rigger/surfaces"
 )
 
 // changeFiles turns the fates of whole files into steps. Removals come first, as
@@ -13,7 +15,7 @@ import (
 func (p *planner) changeFiles() {
 	for _, s := range p.spots {
 		if s.doc == nil && s.fate == remove {
-			p.tx.remove(s.at, s.digest, phaseRemovals)
+			p.tx.remove(s.at, s.digest, s.phase(phaseOldAssets, phaseOldFiles))
 		}
 	}
 	for _, s := range p.spots {
@@ -35,8 +37,16 @@ func (p *planner) changeFiles() {
 				file.perm = 0o777
 			}
 		}
-		p.tx.put(s.at, s.digest, file, phaseFiles)
+		p.tx.put(s.at, s.digest, file, s.phase(phaseAssets, phaseFiles))
 	}
+}
+
+// phase picks one phase for a product's assets and the runtime, and another for any other file.
+func (s *spot) phase(ofAssets, ofFiles phase) phase {
+	if strings.HasPrefix(s.Path, ownFolder+"/") {
+		return ofAssets
+	}
+	return ofFiles
 }
 
 // changeDocuments edits each shared file that has a changed or a departing claim.
@@ -96,7 +106,7 @@ func (p *Plan) Edits() []Edit {
 	var edits []Edit
 	for _, st := range p.tx.steps {
 		for _, file := range st.files {
-			if file.phase == phaseShared || file.phase == phaseWanted || file.phase == phaseFiles && st.Old != "" {
+			if file.phase == phaseShared || file.phase == phaseWanted || file.phase <= phaseFiles && st.Old != "" && file.path != surfaces.RuntimePath {
 				edits = append(edits, Edit{file.path, st.oldText(), file.data})
 			}
 		}

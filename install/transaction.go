@@ -20,10 +20,12 @@ import (
 type phase int
 
 const (
-	phaseRoom     phase = iota // removals that make room for something new
-	phaseFiles                 // whole files
-	phaseShared                // settings and instructions
-	phaseRemovals              // whole files
+	phaseRoom   phase = iota // removals that make room for something new
+	phaseAssets              // what hooks run; a whole file may hold hooks too
+	phaseFiles               // other whole files
+	phaseShared              // settings and instructions
+	phaseOldFiles
+	phaseOldAssets
 	phaseWanted
 	phaseLock
 	phaseReceipt
@@ -111,7 +113,7 @@ func (t *transaction) put(at place, old digest.Digest, file newFile, phase phase
 	}
 	st := t.trees[top]
 	if st == nil {
-		st = t.add(top.place(), phaseFiles)
+		st = t.add(top.place(), phase)
 		t.trees[top] = st
 	}
 	file.below = at.abs()[len(top.abs):]
