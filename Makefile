@@ -41,3 +41,8 @@ CONFORMANCE_HOSTS ?= $(CURDIR)/.tools/hosts
 # Building first fetches every module, since the tests have no network.
 conformance: build
 	CONFORMANCE_HOSTS='$(CONFORMANCE_HOSTS)' $(GO) test ./conformance -count=1 -timeout 60m -v -run '$(RUN)'
+
+.PHONY: faults
+
+faults:
+	$(GO) test ./faults -count=1 -timeout 60m -v -all

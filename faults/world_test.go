@@ -1,0 +1,131 @@
+package faults
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"rigger/internal/rigtest"
+)
+
+var all = flag.Bool("all", false, "try every fault at every call, not a sample")
+
+func TestMain(m *testing.M) { rigtest.Main(m) }
+
+// A job is a command, and the shell script that prepares testdata/world.txtar for it.
+type job struct {
+	name, before, command string
+	sampled               bool // plain "go test" tries it too
+}
+
+const (
+	install     = "install ../kit --host claude,gemini,codex,copilot --force"
+	installUser = "install -g ../kit --host claude,codex"
+	installed   = "rigger " + install + "\n"
+	toSecond    = "rm -r ../kit; cp -R ../two ../kit\n"
+	// What is made in such a folder takes its group, so rigger stages files there, as on another file system.
+	apart = "chmod g+s .gemini .claude/commands\n"
+)
+
+var upgrade = job{"upgrade", apart + installed + toSecond, "upgrade", true}
+
+var jobs = []job{
+	{"install", "", install, true},
+	upgrade,
+	{"uninstall", installed, "uninstall kit", true},
+	{"rollback", installed + toSecond + "rigger upgrade; rm -r ../kit", "rollback --force", true},
+	{"install at user scope", "", installUser, false},
+	{"upgrade at user scope", "rigger " + installUser + "\n" + toSecond, "upgrade -g", false},
+	{"uninstall at user scope", "rigger " + installUser, "uninstall -g kit", false},
+}
+
+// A world is a folder with a project, a home and rigger's state.
+type world struct {
+	t      *testing.T
+	root   string
+	binary string
+	user   bool
+}
+
+func newWorld(t *testing.T, j job) *world {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	w := &world{t, filepath.Join(dir, "world"), rigtest.Binary(), strings.Contains(j.command, " -g")}
+	files, err := txtar.ParseFile("testdata/world.txtar")
+	check(t, err)
+	check(t, txtar.Write(files, w.root))
+	w.shell("cp -R ../one ../kit; ln -s AGENTS.md CLAUDE.md; chmod 600 .claude/settings.json\n" + j.before)
+	return w
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// scope returns the folder that the world's commands change.
+func (w *world) scope() string {
+	if w.user {
+		return filepath.Join(w.root, "home")
+	}
+	return filepath.Join(w.root, "project")
+}
+
+func (w *world) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = filepath.Join(w.root, "project"), rigtest.Env(filepath.Join(w.root, "home"))
+	return cmd
+}
+
+// run returns a program's exit status, which is -1 after a kill, and all that it said.
+func (w *world) run(args ...string) (status int, said string) {
+	cmd := w.command(args...)
+	out, err := cmd.CombinedOutput()
+	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+		return -2, err.Error()
+	}
+	return cmd.ProcessState.ExitCode(), string(out)
+}
+
+func (w *world) rigger(command string) (status int, said string) {
+	return w.run(append([]string{w.binary}, strings.Fields(command)...)...)
+}
+
+func (w *world) shell(script string) {
+	w.t.Helper()
+	if status, said := w.run("sh", "-ec", script); status != 0 {
+		w.t.Fatalf("%s\nexit status %d:\n%s", script, status, said)
+	}
+}
+
+func (w *world) tree() rigtest.Tree {
+	w.t.Helper()
+	tree, err := rigtest.Snapshot(w.scope())
+	check(w.t, err)
+	return tree
+}
+
+// save returns a function that puts the world back as it is now.
+func (w *world) save() (restore func()) {
+	saved := filepath.Join(w.t.TempDir(), "saved")
+	check(w.t, exec.Command("cp", "-a", w.root, saved).Run())
+	return func() {
+		check(w.t, os.RemoveAll(w.root))
+		check(w.t, exec.Command("cp", "-a", saved, w.root).Run())
+	}
+}
+
+func (w *world) scopeFlag() string { return fmt.Sprint("--global=", w.user) }
+
+// recovery is a changing command that has nothing to do but recover, and then refuses.
+func (w *world) recovery() string { return "uninstall absent " + w.scopeFlag() }
