@@ -39,6 +39,7 @@ type model struct {
 	serial   int
 	requests []request
 	headers  []string
+	tokens   int // the context in use that the next reply reports, if not 0
 }
 
 func newModel(t *testing.T) *model {
@@ -73,13 +74,15 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case path == "/mcp":
 		m.serveMCP(w, r.Header, body)
 	case path == "/v1/messages":
-		stream(w, messageEvents(m.next(body)))
+		stream(w, m.withUsage(messageEvents(m.next(body))))
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		stream(w, candidateEvents(m.next(body)))
+		stream(w, m.withUsage(candidateEvents(m.next(body))))
+	case strings.HasSuffix(path, ":generateContent"): // for a summary
+		fmt.Fprint(w, encode(candidateEvents(nil, "")[0]))
 	case path == "/v1/responses":
-		stream(w, responseEvents(m.next(body)))
+		stream(w, m.withUsage(responseEvents(m.next(body))))
 	case path == "/v1/chat/completions":
-		stream(w, chunkEvents(m.next(body)))
+		stream(w, m.withUsage(chunkEvents(m.next(body))))
 		fmt.Fprint(w, "data: [DONE]\n\n")
 	default:
 		http.NotFound(w, r)

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rigger/internal/bookmark"
-	"rigger/internal/bookmark/extract"
 	"rigger/internal/bookmark/store"
 	"rigger/internal/problem"
 	"rigger/internal/terminal"
@@ -22,8 +21,7 @@ const noSnapshots = "No snapshots yet. Run /bookmark:snapshot."
 // bookmarkOptions are the flags that all of Bookmark's commands take.
 type bookmarkOptions struct {
 	*streams
-	dir    string
-	asJSON bool
+	dir string
 }
 
 func newBookmarkCmd(s *streams) *cobra.Command {
@@ -50,7 +48,6 @@ or not found, 2 bad usage.`,
 	o := &bookmarkOptions{streams: s}
 	for _, sub := range []*cobra.Command{o.snapshotCmd(), o.restoreCmd(), o.statusCmd(), o.listCmd()} {
 		sub.Flags().StringVar(&o.dir, "cwd", "", "the project's `folder`")
-		sub.Flags().BoolVar(&o.asJSON, "json", false, "print one JSON object")
 		cmd.AddCommand(sub)
 	}
 	cmd.AddCommand(newBookmarkHookCmd(s))
@@ -75,7 +72,7 @@ It always exits 0. Failures go to .claude/bookmarks/errors.log.`,
 type bookmarkAction func(p bookmark.Project, args []string) (result any, text func(), err error)
 
 func (o *bookmarkOptions) run(action bookmarkAction) func(*cobra.Command, []string) error {
-	return func(_ *cobra.Command, args []string) error {
+	return func(cmd *cobra.Command, args []string) error {
 		project, err := bookmark.Open(o.dir)
 		if err != nil {
 			return err
@@ -84,7 +81,7 @@ func (o *bookmarkOptions) run(action bookmarkAction) func(*cobra.Command, []stri
 		if err != nil {
 			return err
 		}
-		if !o.asJSON {
+		if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON { // the root's flag
 			text()
 			return nil
 		}
@@ -112,8 +109,8 @@ among those that the hooks have seen, or else Claude Code's newest for the proje
 			row := snapshot.Row()
 			return row, func() {
 				fmt.Fprintf(o.out, "Saved %s (%s): %s, %s, %s. Context remaining: %s\n", row.ID, row.Trigger,
-					extract.Count(row.Decisions, "decision"), extract.Count(row.Files, "file"),
-					extract.Count(row.Items, "open item"), bookmark.Percent(row.Remaining))
+					count(row.Decisions, "decision"), count(row.Files, "file"),
+					count(row.Items, "open item"), bookmark.Percent(row.Remaining))
 			}, nil
 		}),
 	}
@@ -199,14 +196,14 @@ func (o *bookmarkOptions) statusCmd() *cobra.Command {
 func printBookmarkStatus(w io.Writer, s *bookmark.Status, now time.Time) {
 	interval, last := "off", "never"
 	if s.Interval > 0 {
-		interval = extract.Count(s.Interval, "minute")
+		interval = count(s.Interval, "minute")
 	}
 	if s.LastSnapshot != nil {
 		switch age := max(0, now.Sub(time.UnixMilli(*s.LastSnapshot))); {
 		case age < 2*time.Hour:
-			last = extract.Count(int(age.Minutes()), "minute") + " ago"
+			last = count(int(age.Minutes()), "minute") + " ago"
 		default:
-			last = extract.Count(int(age.Hours()), "hour") + " ago"
+			last = count(int(age.Hours()), "hour") + " ago"
 		}
 	}
 	fmt.Fprintln(w, "Project:", terminal.Line(s.Project))
@@ -214,7 +211,7 @@ func printBookmarkStatus(w io.Writer, s *bookmark.Status, now time.Time) {
 	fmt.Fprintf(w, "Compactions: %d\nThreshold: %s remaining\n", s.Compactions, bookmark.Percent(&s.Threshold))
 	fmt.Fprintf(w, "Interval: %s\nLast snapshot: %s\n", interval, last)
 	if s.NextDue != nil {
-		fmt.Fprintln(w, "Next due: in", extract.Count(*s.NextDue, "minute"))
+		fmt.Fprintln(w, "Next due: in", count(*s.NextDue, "minute"))
 	}
 	printLabelled(w, "Warning", s.Warnings)
 	if s.LastError != "" {

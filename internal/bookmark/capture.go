@@ -83,7 +83,7 @@ func (v *visit) read(index *store.Index) (*store.Reading, error) {
 	}
 	reading.Notes.AddEarly(v.Reply)
 	v.Host = cmp.Or(reading.Cursor.Host, v.Host)
-	v.session.AutoLimit = cmp.Or(reading.Cursor.AutoLimit, v.session.AutoLimit)
+	v.session.Host, v.session.AutoLimit = v.Host, cmp.Or(reading.Cursor.AutoLimit, v.session.AutoLimit)
 	if reading.Cursor.CompactedAt > v.session.BriefedBytes && !v.startsAfterCompaction() {
 		v.session.BriefingDue = true
 	}

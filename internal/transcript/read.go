@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"io"
 	"io/fs"
@@ -69,15 +70,51 @@ func (f *File) fingerprint(length int64) uint32 {
 	return sum.Sum32()
 }
 
-// Read calls emit with each event after c, and moves c past them. The event is
-// reused, but its strings and slices may be kept.
-func (f *File) Read(c *Cursor, emit func(*Event)) error {
-	r := reader{Cursor: c, sink: emit}
-	var err error
-	c.Offset, err = f.lines(c.Offset, r.line)
-	c.Fingerprint = f.fingerprint(c.Offset)
-	if c.Host == Claude {
-		f.readSubagents(c, emit)
+// Read calls use with each event after c, and moves c past them.
+func (f *File) Read(c *Cursor, use func(*Event)) error {
+	return overlap(use, func(emit func(*Event)) (err error) {
+		r := reader{Cursor: c, sink: emit}
+		c.Offset, err = f.lines(c.Offset, r.line)
+		c.Fingerprint = f.fingerprint(c.Offset)
+		if c.Host == Claude {
+			f.readSubagents(c, emit)
+		}
+		return err
+	})
+}
+
+// overlap runs produce on another core while use takes its events, in order.
+func overlap(use func(*Event), produce func(emit func(*Event)) error) (err error) {
+	const batchEvents, batchBytes = 256, 256 << 10
+	full, free := make(chan []Event, 2), make(chan []Event, 4)
+	go func() {
+		defer close(full)
+		defer func() { // nothing else could keep a panic here from ending the hook with status 2
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v", cause)
+			}
+		}()
+		var batch []Event
+		size := 0
+		err = produce(func(e *Event) {
+			batch, size = append(batch, *e), size+len(e.Text)+len(e.Target)
+			if len(batch) == batchEvents || size > batchBytes {
+				full <- batch
+				select {
+				case batch = <-free:
+				default:
+					batch = nil
+				}
+				size = 0
+			}
+		})
+		full <- batch
+	}()
+	for batch := range full {
+		for i := range batch {
+			use(&batch[i])
+		}
+		free <- batch[:0]
 	}
 	return err
 }

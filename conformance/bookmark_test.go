@@ -1,0 +1,114 @@
+package conformance
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"rigger/manifest"
+)
+
+const (
+	task     = "Limit the logins. Let's go with Redis rather than files. We still need to write the tests."
+	briefing = "[Bookmark Context"
+)
+
+// report makes the model's next reply to a request with tools say that so many tokens are in use.
+func (m *model) report(tokens int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tokens = tokens
+}
+
+// withUsage adds the tokens to report to a reply, in its API's words.
+func (m *model) withUsage(events []object) []object {
+	n, last := m.tokens, events[len(events)-1]
+	if n == 0 || len(m.requests) == 0 {
+		return events
+	}
+	m.tokens = 0
+	switch {
+	case last["type"] == "message_stop":
+		events[0]["message"].(object)["usage"].(object)["input_tokens"] = n
+	case last["type"] == "response.completed":
+		last["response"].(object)["usage"] = object{"input_tokens": n, "output_tokens": 0, "total_tokens": n}
+	case last["candidates"] != nil:
+		last["usageMetadata"] = object{"promptTokenCount": n, "totalTokenCount": n}
+	default:
+		last["usage"] = object{"prompt_tokens": n, "completion_tokens": 0, "total_tokens": n}
+	}
+	return events
+}
+
+// continuing is a host that takes up its last conversation.
+type continuing struct{ driver }
+
+func (c continuing) headless(s *sandbox, prompt string) []string {
+	argv := c.driver.headless(s, prompt)
+	switch c.name() {
+	case "codex":
+		return slices.Insert(argv, len(argv)-1, "resume", "--last")
+	case "gemini":
+		return append(argv, "--resume", "latest")
+	}
+	return append(argv, "--continue")
+}
+
+func (s *sandbox) wantBriefing(got turn, whose string) {
+	s.t.Helper()
+	_, text, _ := strings.Cut(got.sent, briefing)
+	if n := strings.Count(got.sent, briefing); n != 1 || !strings.Contains(text, "- Let's go with Redis") || !strings.Contains(text, "- We still need") {
+		s.t.Errorf("%s got %d briefings: %.900s\n%s", whose, n, text, s.rigger(false, "bookmark", "status"))
+	}
+}
+
+// With Bookmark at both scopes, each hook runs twice.
+func TestACompactedConversationIsBriefedOnce(t *testing.T) {
+	eachHost(t, func(s *sandbox, d driver) {
+		s.rigger(true, "install", "bookmark", "--host", d.name())
+		s.rigger(false, "install", "bookmark", "--host", d.name())
+		d.trust(s)
+		s.model.report(990_000)
+		s.ask(d, task, d.shell("seq 3000"), d.shell("true"))
+		s.wantBriefing(s.ask(continuing{d}, "go on"), d.name())
+		if list := s.rigger(false, "bookmark", "list"); strings.Count(list, "pre_compact") > 1 || strings.Count(list, "session_end") != 1 {
+			s.t.Errorf("snapshots:\n%s", list)
+		}
+	})
+}
+
+func TestWorkBegunInOneHostResumesInEachOther(t *testing.T) {
+	eachHost(t, func(s *sandbox, first driver) {
+		others := slices.DeleteFunc(drivers(), func(d driver) bool { return d.name() == first.name() })
+		for _, d := range others {
+			d.setUp(s)
+		}
+		s.rigger(false, "install", "bookmark", "--host", strings.Join(manifest.HostNames(), ","))
+		first.trust(s)
+		s.ask(first, task, first.create(s.project+"/limit.go"))
+		for _, d := range others {
+			d.trust(s)
+			got := s.ask(d, "hello")
+			if s.wantBriefing(got, d.name()); !strings.Contains(got.sent, "**Top files:** limit.go") {
+				s.t.Errorf("%s was not told of the new file", d.name())
+			}
+		}
+	})
+}
+
+func TestParachuteWarnsTheModelOnce(t *testing.T) {
+	const warning = "Parachute: the context holds 20"
+	eachHost(t, func(s *sandbox, d driver) {
+		s.rigger(true, "install", "parachute", "--host", d.name())
+		s.rigger(false, "parachute", "set", "maxTokens", "10000")
+		d.trust(s)
+		for i, host := range []driver{d, continuing{d}, continuing{d}} {
+			s.model.report(20_000)
+			got := s.ask(host, "hello")
+			// By the third turn it is history, which a host may or may not keep.
+			if n := strings.Count(got.sent, warning); n > min(i, 1) || i == 1 && n == 0 {
+				s.t.Errorf("turn %d holds %d warnings", i+1, n)
+			}
+		}
+	})
+}
