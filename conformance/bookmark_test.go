@@ -69,7 +69,7 @@ func TestACompactedConversationIsBriefedOnce(t *testing.T) {
 		s.rigger(false, "install", "bookmark", "--host", d.name())
 		d.trust(s)
 		s.model.report(990_000)
-		s.ask(d, task, d.shell("seq 3000"), d.shell("true"))
+		s.ask(d, task, d.shell("true"))
 		s.wantBriefing(s.ask(continuing{d}, "go on"), d.name())
 		if list := s.rigger(false, "bookmark", "list"); strings.Count(list, "pre_compact") > 1 || strings.Count(list, "session_end") != 1 {
 			s.t.Errorf("snapshots:\n%s", list)

@@ -14,13 +14,15 @@ const (
 	reason
 	purpose
 	lasting
-	noChoice // looks like a choice and is none
+	narration // the model says what it is about to look at
+	noChoice  // looks like a choice and is none
 	hedge
 	negation
 	future
 
 	openLabel // introduces what is left, before a colon or as a heading
 	open
+	unfinished // true for now, which it may not be after the model's next step
 	openFromPerson
 	nothingOpen
 	finished
@@ -59,25 +61,25 @@ func (s sense) cues() string {
 func (s sense) choiceCues() string {
 	switch s {
 	case chosen:
-		return `decided to|on|against|that; chose; going|went with; opted|opting for|to|against; settled|landed on;
+		return `decided to|on|against|that|we|i; it is , then $; we're going to use; chose; going|went with; opted|opting for|to|against; settled|landed on;
 			switched|switching to; we'll|let's|lets just? use; we will use; decision|approach|decided|verdict|choice :;
 			sticking with|to; standardise|standardize|standardising|standardizing on; agreed to|on|that; ended up using|with;
 			in favor|favour of; plan|decision|choice|approach is to; our|my choice * is; that settles it; change of plan|plans;
 			let's|lets not use|add|introduce; let's|lets do|take option|approach; from now on; ^ going forward;
 			that's what i'm|we're using; i've|we've|i|we have? chosen|adopted; ^ moving|migrating|reverting back? to;` +
-			weWill + `go|stick|stay with;` + weWill + `switch|migrate|revert|go back? over? to;` + weWill + `adopt;` +
+			weWill + `go|stick|stay with;` + weWill + `migrate|revert back? to;` + weWill + `go back to; we'll|let's|lets switch back|over? to;` + weWill + `adopt;` +
 			we + `will go|stick|stay with;` + weAre + `going to go|stick|stay with;` + weAre + `adopting;` +
 			weHave + `picked;` + weHave + `switched|migrated * from * to`
 	case leaning:
-		return weWill + `use|keep|pick|drop|store|make;` + we + `will use|keep|drop|store;` + weAre + `using|keeping|dropping;` +
-			weAre + `going to use|keep|drop;` + weHave + `used|kept|replaced|swapped|dropped; ^ using|keeping`
+		return weWill + `use|keep|pick|drop|store|switch;` + we + `will use|keep|drop|store;` + weAre + `using|keeping|dropping;` +
+			weAre + `going to use|keep|drop;` + weHave + `used|kept|replaced|swapped|dropped`
 	case intending:
-		return `i'll|we'll|let's|lets|i'm|we're|i've|we've|will;` + we + `should|made|put|moved|wrote|added|implemented`
+		return `i'll|we'll|let's|lets|i'm|we're|i've|we've|will; ^ using|keeping;` + we + `should|want|made|put|moved|wrote|added|implemented`
 	case ordering:
-		return `^ use|keep|make|store|put|move|run|deploy|write|return|call|name|build|do|treat|drop|pick|take|set|send|log|always|never`
+		return `^ use|keep|make|store|put|move|deploy|write|return|call|name|build|do|treat|drop|pick|take|set|send|log|always|never`
 	case directing:
 		return `^ go|stick ahead? with; ^ prefer; ^ switch * to; ^ go back to; i'd rather; i would rather; i|we prefer;
-			^ don't|never ever? use; ^ do not use; final answer`
+			^ don't|never ever? use|add|introduce; ^ do not use|add|introduce; ^ use * for the|all|every; i|we want to use; final answer`
 	case alternative:
 		return `instead; rather than`
 	case exclusion:
@@ -87,7 +89,10 @@ func (s sense) choiceCues() string {
 	case purpose:
 		return `for`
 	case lasting:
-		return `everywhere|throughout|always|never; rule|convention|policy; source of truth; by default; for all|every|everything`
+		return `everywhere|throughout|always|never; rule|convention|policy; source of truth; by default; for everything`
+	case narration:
+		return `let me; i'll|let's|and now|first|just? check|look|read|search|grep|run|rerun|see|inspect|try|open|list|verify|examine;
+			use|using the * tool; use|using grep|rg|find|ls|cat|sed`
 	case noChoice:
 		return `switched|switching back? to * branch|directory|folder|tab|terminal; with the assumption; use this|the opportunity|chance;
 			picked up; chose well|poorly|wrongly; chose the wrong; who|which opted|chose|decided|switched|went; was|were going with;
@@ -107,21 +112,22 @@ func (s sense) workCues() string {
 	case openLabel:
 		return `^ todo|todos|fixme|to-do|remaining|outstanding|pending|follow-up|follow-ups|followup|unfinished|deferred|leftovers;
 			^ still|things|work|what's|items|tasks? left? to do; ^ still open|missing|needed|pending|outstanding|left|remaining;
-			^ the|suggested|recommended? next step|steps; ^ up next; ^ next up; ^ open item|items|task|tasks|work; ^ action items;
+			^ the|suggested|recommended? next step|steps; ^ up next; ^ next up; ^ next :; ^ open item|items|task|tasks|work; ^ action items;
 			^ not yet? done|implemented|started|covered|finished; ^ known gap|gaps|issue|issues; ^ for later;
 			^ left to; what's|what is? left|next|remaining|remains; things|items|tasks|steps remain|left|remaining; thing|things for later`
 	case open:
-		return `still need|needs|needed|requires; still have|has to; must|should still; left to do; yet to; remains to;
-			we'll|you'll need|have to; we|you will need|have to;` + isAre + `still a? missing|open|pending|outstanding|stub|stubbed|todo|placeholder;
-			is|are still broken|failing|unfinished|incomplete|untested|to; still fail|fails|failing;
-			haven't|hasn't|isn't|aren't|not * yet; haven't|hasn't|not yet; haven't|hasn't been? implemented; is|are not implemented;
-			isn't|aren't implemented; didn't|haven't get|got|gotten to|around; did not get to; left unfinished|undone|incomplete;
-			leave|left|leaving|save|park|defer|deferred|postpone|postponed * for|until later|tomorrow; skipped|skipping * for now;
+		return `still need|needs|needed|requires; still have|has to; must|should still; left to do; still to do; yet to; remains to;
+			we'll|you'll need|have to; we|you will need|have to; ^ todo|fixme;` + isAre + `still a? open|pending|outstanding|stub|stubbed|todo|placeholder;
+			haven't|hasn't been? implemented; is|are not implemented; isn't|aren't implemented; is|are still unfinished|incomplete|untested|to;
+			didn't|haven't get|got|gotten to|around; did not get to; left unfinished|undone|incomplete; skipped|skipping * for now;
+			leave|left|leaving|save|park|defer|deferred|postpone|postponed * for|until later|tomorrow; that leaves; in a follow-up|followup;
 			what's left|remaining is; what remains is; thing|things|work|step|task|item left|remaining is|are; ^ remaining work|step|task is;
-			^ the|my|our? next step is; that leaves; in a follow-up|followup; don't|not forget to; remind me to; ^ remember to;
-			needs|need to be * once|after|before|later; ^ later|eventually|afterwards ,? we|i|you should|need|have|must`
+			^ the|my|our? next step|steps is|are; ^ next up? ,? we need|have to; don't|not forget to; remind me to; ^ remember to;
+			needs|need to be * once|after; need|needs|should * later|eventually; ^ later|eventually|afterwards ,? we|i|you should|need|have|must`
+	case unfinished:
+		return `is|are still missing|broken|failing; still fail|fails|failing; haven't|hasn't|isn't|aren't|not * yet`
 	case openFromPerson:
-		return `will need to; next step; remaining|pending|todo; after this|that * need|have to; ^ next up? ,? we need|have to; we also need to`
+		return `will need to; next step; remaining|pending|todo; after this|that * need|have to; we also need to`
 	case nothingOpen:
 		return `nothing * left|remaining|remains|outstanding|pending|open; no remaining|pending|outstanding|open; no longer need|needs; ^ none $`
 	case finished:

@@ -26,6 +26,8 @@ func (s *sentence) choice(person bool) (cue span, firm, ok bool) {
 	switch {
 	case s.has(chosen):
 		cue, firm = s.first[chosen], true
+	case s.has(narration) && !person:
+		return cue, false, false
 	case s.has(leaning) && s.has(alternative, exclusion, reason, purpose):
 		cue = s.first[leaning]
 	case person && s.has(directing):
@@ -45,18 +47,20 @@ func (s *sentence) choice(person bool) (cue span, firm, ok bool) {
 	return cue, firm, ok
 }
 
-// doubts reports whether the words before a cue take it back. A denial reaches
+// doubts reports whether the words before a cue take it back. A doubt reaches
 // only to the end of its clause: "That won't scale, so we chose X" is a choice.
 func (s *sentence) doubts(cue span) bool {
 	before := s.text[:s.offset(cue.from)]
 	quoted := strings.Count(before, `"`)%2 == 1 || strings.Count(before, "“") > strings.Count(before, "”")
-	if quoted || s.has(hedge) && s.first[hedge].from < cue.from {
+	if quoted {
 		return true
 	}
-	for _, w := range slices.Backward(s.words[:cue.from]) {
+	for i, w := range slices.Backward(s.words[:cue.from]) {
 		switch {
 		case w.text == "so" || w.text == "but" || w.text == ";":
 			return false
+		case s.has(hedge) && s.first[hedge].from == i:
+			return true
 		case w.text == "not" || w.text == "never" || w.text == "cannot" || w.text == "nobody" || strings.HasSuffix(w.text, "n't"):
 			return true
 		}

@@ -66,6 +66,13 @@ func TestOpenItemsHaveAPriorityAndGoWhenDoneOrOld(t *testing.T) {
 	same(t, "in the last 30%", len(summarise(slices.Concat(chat(70), []string{"model: TODO: write the docs"}, chat(29))...).Items), 1)
 }
 
+func TestWhatTheModelSetsAboutAtOnceIsNotLeftOpen(t *testing.T) {
+	n := newNotes().say("model: The login test is still failing. Still to do: write the docs.")
+	same(t, "at the end of a turn", len(n.Summary(defaultCaps, "").Items), 2)
+	n.run("Bash", "make", "")
+	same(t, "before a tool call", n.Summary(defaultCaps, "").Items, "[{write the docs medium}]")
+}
+
 func TestASessionThatCarriesOnInheritsTheTask(t *testing.T) {
 	earlier := []Item{{"write the docs", Medium}, {"tag the release", Low}}
 	for first, want := range map[string]string{

@@ -28,6 +28,7 @@ type item struct {
 	remark
 	Priority  string `json:"priority"`
 	Inherited bool   `json:"inherited,omitempty"` // from the briefing that this session began with
+	Passing   bool   `json:"passing,omitempty"`   // it goes if the model's next step is a tool call
 
 	gist, object gist
 }
@@ -60,7 +61,7 @@ func (s *sentence) priority(task bool) string {
 
 // announcesList reports whether s introduces a list of open work.
 func (s *sentence) announcesList() bool {
-	return !s.has(nothingOpen) && (s.has(open) || s.has(openLabel) && s.length-s.first[openLabel].to <= 3)
+	return !s.has(nothingOpen) && (s.has(open, unfinished) || s.has(openLabel) && s.length-s.first[openLabel].to <= 3)
 }
 
 // readItem notes the work that s says is left, and reports whether there is any.
@@ -69,19 +70,30 @@ func (r *reading) readItem(s *sentence) bool {
 		return false
 	}
 	if s.has(openLabel) {
-		const longestTail = 2 // "TODO for you:"
-		after := s.first[openLabel].to
-		tail := s.words[after:min(len(s.words), after+longestTail+1)]
+		const longestTail = 2              // "TODO for you:"
+		after := s.first[openLabel].to - 1 // the label may end in the colon
+		tail := s.words[after:min(len(s.words), after+longestTail+2)]
 		if n := slices.IndexFunc(tail, func(w word) bool { return w.text == ":" }); n >= 0 {
 			r.addItem(strings.TrimRight(s.text[s.offset(after+n)+1:], ". "), s.priority(true))
 			return true
 		}
 	}
-	if s.length < 5 || s.isQuestion() || !s.has(open) && (!r.person || !s.has(openFromPerson)) {
+	stated := s.has(open) || r.person && s.has(openFromPerson)
+	if s.length < 5 || s.isQuestion() || !stated && (!s.has(unfinished) || s.has(narration)) {
 		return false
 	}
 	r.addItem(s.text, s.priority(false))
+	r.Items[len(r.Items)-1].Passing = !stated && !r.person
 	return true
+}
+
+// getOn drops what the model has just remarked on and is now dealing with.
+func (n *Notes) getOn() {
+	for last := len(n.Items) - 1; last >= 0 && n.Items[last].Message == n.Messages; last-- {
+		if n.Items[last].Passing {
+			n.Items = slices.Delete(n.Items, last, last+1)
+		}
+	}
 }
 
 // addItem adds an item in place of those that it says again.

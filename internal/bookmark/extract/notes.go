@@ -88,6 +88,7 @@ func (n *Notes) Add(e *transcript.Event) {
 		n.Muted = relaysNotes(e.Text)
 	case transcript.Call:
 		n.Time = max(n.Time, e.Time)
+		n.getOn()
 		n.call(e)
 	case transcript.Result:
 		n.result(e)
