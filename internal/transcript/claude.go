@@ -109,7 +109,7 @@ func claudeResults(r *reader, content value) (found bool) {
 		}
 		// Only a short success can be the answer that numbers a new task.
 		if e.Failed || len(output) < 1024 && bytes.IndexByte(output, '#') >= 0 {
-			e.Text = output.start(outputStart)
+			e.Text = output.start()
 		}
 		r.emit(e)
 	}

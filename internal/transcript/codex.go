@@ -64,7 +64,7 @@ func codexItem(r *reader, item value) {
 	status := string(item.get("status").word())
 	result := Event{Kind: Result, ID: call.ID, Failed: status == "failed" || status == "declined" || failedExit(item.get("exit_code"))}
 	if result.Failed {
-		result.Text = output.start(outputStart)
+		result.Text = output.start()
 	}
 	r.emit(result)
 }

@@ -89,7 +89,7 @@ func copilotResult(r *reader, data value) {
 	data.pick(field{"toolCallId", &id}, field{"success", &success}, field{"shellExecution", &shell}, field{"fileEdits", &files})
 	e := Event{Kind: Result, ID: id.text(), Failed: !success.isTrue() || failedExit(shell.get("exitCode"))}
 	if e.Failed {
-		e.Text = cmp.Or(data.get("error", "message").start(outputStart), data.get("result", "content").start(outputStart))
+		e.Text = cmp.Or(data.get("error", "message").start(), data.get("result", "content").start())
 	}
 	for file := range files.elements {
 		e.Edits = append(e.Edits, Edit{Path: file.get("path").text(), Operation: file.get("kind").text()})

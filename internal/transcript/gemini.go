@@ -111,7 +111,7 @@ func geminiCall(r *reader, call value) {
 		response = part.get("functionResponse", "response")
 		break
 	}
-	end := Event{Kind: Result, ID: e.ID, Failed: state != "success", Text: response.get("error").start(outputStart)}
+	end := Event{Kind: Result, ID: e.ID, Failed: state != "success", Text: response.get("error").start()}
 	switch e.Tool {
 	case "write_file":
 		e.Edits = written(geminiPath(call, path), args.get("content"))
@@ -122,7 +122,7 @@ func geminiCall(r *reader, call value) {
 		e.Target = e.Command
 		if output := response.get("output"); geminiExitCode(output) != 0 {
 			end.Failed = true
-			end.Text = strings.TrimPrefix(strings.TrimPrefix(output.start(outputStart), "<untrusted_context>\n"), "Output: ")
+			end.Text = strings.TrimPrefix(strings.TrimPrefix(output.start(), "<untrusted_context>\n"), "Output: ")
 		}
 	case "write_todos":
 		if !end.Failed {

@@ -269,6 +269,3 @@ func hasAnyPrefix(text string, prefixes ...string) bool {
 	}
 	return false
 }
-
-// outputStart is how much of a failed call's output is passed on.
-const outputStart = 4096

@@ -37,17 +37,17 @@ func open(t testing.TB, content string) *File {
 
 func describe(e *Event) string {
 	kinds := []string{"", "prompt", "invocation", "reply", "call", "result", "plan", "added", "moved", "rewind"}
-	text := strings.Join(strings.Fields(fmt.Sprint(kinds[e.Kind], " ", e.Tool, " ", e.Command, " ", e.Text)), " ")
+	words := strings.Fields(fmt.Sprint(kinds[e.Kind], " ", e.Tool, " ", e.Command, " ", e.Text))
 	for _, edit := range e.Edits {
-		text += fmt.Sprintf(" %s:%s:%d", edit.Operation, filepath.Base(edit.Path), edit.Lines)
+		words = append(words, fmt.Sprintf("%s:%s:%d", edit.Operation, filepath.Base(edit.Path), edit.Lines))
 	}
 	for _, task := range e.Tasks {
-		text += fmt.Sprintf(" %s%s:%s", task.ID, task.Text, task.Status)
+		words = append(words, task.ID+task.Text+":"+task.Status)
 	}
 	if e.Failed {
-		text += " FAILED"
+		words = append(words, "FAILED")
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func events(t testing.TB, f *File, c *Cursor) (all []string) {

@@ -92,8 +92,9 @@ func (v value) text() string {
 	return text
 }
 
-// start decodes about the first n bytes of a string, in whole words.
-func (v value) start(n int) string {
+// start decodes as much of a long string as a failure's message needs, in whole words.
+func (v value) start() string {
+	const n = 4096
 	if len(v) <= n || !v.is('"') {
 		return v.text()
 	}

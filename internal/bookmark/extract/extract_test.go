@@ -180,7 +180,7 @@ func FuzzMessages(f *testing.F) {
 		if again := resumed.Summary(defaultCaps, ""); !reflect.DeepEqual(s, again) {
 			t.Errorf("storing the notes changed them:\n%+v\n%+v", s, again)
 		}
-		texts := append(s.Unknowns, s.Request)
+		texts := append([]string{s.Request}, s.Unknowns...)
 		for _, d := range s.Decisions {
 			TermsOf(d.Description)
 			texts = append(texts, d.Description, d.Rationale)

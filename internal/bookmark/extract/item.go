@@ -129,9 +129,10 @@ func (r *reading) closeItems(s *sentence) {
 	}
 	r.gist.read(s.words)
 	verbless := calledOff || s.has(finishedAll)
-	for i := len(r.Items) - 1; i >= 0; i-- {
+	for i := 0; i < len(r.Items); i++ { // DeleteFunc would copy each item, for most sentences
 		if old := &r.Items[i]; old.Message < r.Messages && (r.gist.restates(old.gist) || verbless && r.gist.restates(old.object)) {
 			r.Items = slices.Delete(r.Items, i, i+1)
+			i--
 		}
 	}
 }

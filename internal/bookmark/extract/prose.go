@@ -56,7 +56,7 @@ func parseLine(text string, indent int) line {
 		l.heading, text = true, rest
 	case isListMarker(marker):
 		l.bullet, text = true, strings.TrimSpace(rest)
-		if len(text) > 3 && text[0] == '[' && text[2:4] == "] " && strings.Contains(" xX", text[1:2]) {
+		if box := text[:min(len(text), 4)]; box == "[ ] " || box == "[x] " || box == "[X] " {
 			l.box, text = text[1]|0x20, text[4:]
 		}
 	}

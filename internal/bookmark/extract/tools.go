@@ -53,8 +53,8 @@ func (n *Notes) call(e *transcript.Event) {
 }
 
 func (n *Notes) pending(id string) int {
-	for i := len(n.Pending) - 1; i >= 0; i-- {
-		if n.Pending[i].ID == id {
+	for i, c := range slices.Backward(n.Pending) {
+		if c.ID == id {
 			return i
 		}
 	}

@@ -4,6 +4,7 @@ package trail
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"rigger/internal/bookmark/extract"
@@ -41,9 +42,7 @@ func (d *Data) Disown() {
 	if d.ForeignFiles == nil {
 		d.ForeignFiles = map[string][]extract.File{}
 	}
-	for session, files := range d.Files {
-		d.ForeignFiles[session] = files
-	}
+	maps.Copy(d.ForeignFiles, d.Files)
 	d.Files = nil
 }
 
