@@ -96,6 +96,17 @@ func TestWorkBegunInOneHostResumesInEachOther(t *testing.T) {
 	})
 }
 
+func TestCopilotIsBriefedThroughClaudesHooks(t *testing.T) {
+	eachHost(t, func(s *sandbox, d driver) {
+		s.rigger(false, "install", "bookmark", "--host", "claude")
+		d.trust(s)
+		s.ask(d, task)
+		s.wantBriefing(s.ask(d, "hello"), "with Claude's hooks alone, copilot")
+		s.rigger(true, "install", "bookmark", "--host", d.name())
+		s.wantBriefing(s.ask(d, "hello"), "with its own too, copilot")
+	}, "copilot")
+}
+
 func TestParachuteWarnsTheModelOnce(t *testing.T) {
 	const warning = "Parachute: the context holds 20"
 	eachHost(t, func(s *sandbox, d driver) {

@@ -2,6 +2,7 @@ package bookmark
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -57,21 +58,24 @@ func (c *config) settings() []setting {
 	}
 }
 
-// loadConfig never fails: what is invalid keeps its default and gets a warning.
-func loadConfig(s *store.Store) *config {
-	c := &config{
+func defaultConfig() *config {
+	return &config{
 		interval: 20, thresholds: []float64{0.2, 0.3, 0.4, 0.5},
 		caps:          extract.Caps{Decisions: 15, Items: 10, Files: 20, Errors: 10},
 		keep:          store.Retention{Active: 50, Days: 30, Archived: 200},
 		snapshotOnEnd: true, restoreOnStart: true, warnings: []string{},
 	}
-	settings := c.settings()
+}
+
+// loadConfig never fails: what is invalid keeps its default and gets a warning.
+func loadConfig(s *store.Store) *config {
+	c := defaultConfig()
 	if data, _, err := s.Read(store.ConfigFile); err == nil {
-		c.readFile(data, settings)
+		c.readFile(data)
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		c.warnings = append(c.warnings, err.Error()+"; using the defaults")
 	}
-	for _, setting := range settings {
+	for _, setting := range c.settings() {
 		if text := strings.TrimSpace(os.Getenv(setting.variable)); text != "" && !setting.set(strings.Split(text, ",")) {
 			c.warnings = append(c.warnings, fmt.Sprintf("ignoring %s=%s: it must be %s", setting.variable, text, setting.rule()))
 		}
@@ -79,7 +83,7 @@ func loadConfig(s *store.Store) *config {
 	return c
 }
 
-func (c *config) readFile(data []byte, settings []setting) {
+func (c *config) readFile(data []byte) {
 	warn := func(format string, args ...any) {
 		c.warnings = append(c.warnings, store.ConfigFile+": "+extract.Cut(fmt.Sprintf(format, args...), 300))
 	}
@@ -87,13 +91,13 @@ func (c *config) readFile(data []byte, settings []setting) {
 	if data = bytes.TrimSpace(jsonc.ToJSON(data)); len(data) == 0 {
 		return
 	}
-	if data[0] != '{' || !gjson.ValidBytes(data) {
+	if data[0] != '{' || !json.Valid(data) { // gjson's check recurses without a limit
 		warn("not a valid JSON object; using the defaults")
 		return
 	}
 	var keys []string
 	byKey := map[string]setting{}
-	for _, s := range settings {
+	for _, s := range c.settings() {
 		keys, byKey[s.key] = append(keys, s.key), s
 	}
 	for key, value := range gjson.ParseBytes(data).ForEach {

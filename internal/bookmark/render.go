@@ -22,6 +22,7 @@ const (
 
 	contextLength = 1600 // characters: about 400 tokens
 	entryLength   = 120
+	mostDecisions = 3
 )
 
 // Stamp spells a time in Unix milliseconds as all of Bookmark's text does.
@@ -64,14 +65,13 @@ func spell[T any](entries []T, n int, text func(T) string) []string {
 	return texts
 }
 
-func brief(text string) string { return extract.Cut(text, entryLength) }
+func shorten(text string) string { return extract.Cut(text, entryLength) }
 
 // renderContext returns the briefing. What does not fit goes, least needed first.
 func renderContext(project string, s *store.Snapshot, trails *trail.Data) string {
-	own := slices.DeleteFunc(trails.With(trail.Active), func(e trail.Entry) bool { return e.Foreign })
-	decisions := spell(own, 3, func(e trail.Entry) string { return brief(e.Description) })
-	items := spell(slices.SortedStableFunc(slices.Values(s.Items), extract.ByPriority), 4, func(i extract.Item) string { return brief(i.Description) })
-	questions := spell(s.Unknowns[max(0, len(s.Unknowns)-2):], 2, brief)
+	decisions := spell(newestDecisions(trails), mostDecisions, shorten)
+	items := spell(slices.SortedStableFunc(slices.Values(s.Items), extract.ByPriority), 4, func(i extract.Item) string { return shorten(i.Description) })
+	questions := spell(s.Unknowns[max(0, len(s.Unknowns)-2):], 2, shorten)
 	files := spell(trails.OwnFiles(), 3, func(f extract.File) string { return f.Path })
 	pointers := trailPointers(trails)
 	for {
@@ -107,6 +107,19 @@ func renderContext(project string, s *store.Snapshot, trails *trail.Data) string
 			return p.String() // the rest is cut to fit when it is extracted
 		}
 	}
+}
+
+// newestDecisions spends none of a briefing's few lines on a decision that it has in other words.
+func newestDecisions(trails *trail.Data) (texts []string) {
+	for _, e := range trails.With(trail.Active) {
+		if !e.Foreign && !slices.ContainsFunc(texts, func(newer string) bool { return extract.Repeats(newer, e.Description) }) {
+			texts = append(texts, e.Description)
+		}
+		if len(texts) == mostDecisions {
+			break
+		}
+	}
+	return texts
 }
 
 func trailPointers(trails *trail.Data) (pointers []string) {

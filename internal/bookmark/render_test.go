@@ -49,6 +49,17 @@ func TestACrowdedBriefingDropsTheLeastNeededFirst(t *testing.T) {
 	}
 }
 
+func TestABriefingStatesADecisionOnce(t *testing.T) {
+	trails := &trail.Data{}
+	for i, text := range []string{"We chose Redis for the queue", "Let's also migrate to Vite", "Let's migrate to Vite for faster builds", "We chose Redis for the cache"} {
+		trails.Decide([]extract.Decision{{ID: text, Timestamp: int64(i), Description: text}}, nil)
+	}
+	const want = "- We chose Redis for the cache\n- Let's migrate to Vite for faster builds\n- We chose Redis for the queue\n"
+	if text := renderContext("/p", &store.Snapshot{}, trails); !strings.Contains(text, want) {
+		t.Error(text)
+	}
+}
+
 func TestACrowdedSnapshotIsUnder100Lines(t *testing.T) {
 	s, _ := crowded()
 	if text := renderSnapshot(s); strings.Count(text, "\n") >= 100 || !strings.Contains(text, "- +90 more\n") {

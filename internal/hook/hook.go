@@ -55,7 +55,8 @@ func Read(in io.Reader, args []string) (Call, bool) {
 	if c.Session == "" && c.Transcript != "" {
 		c.Session = strings.TrimSuffix(filepath.Base(c.Transcript), ".jsonl")
 	}
-	if c.Host = hostFlag(args); !c.Host.Known() {
+	// Copilot also runs the hooks that a project has for Claude Code.
+	if c.Host = hostFlag(args); !c.Host.Known() || c.Host == transcript.Claude && underCopilot() {
 		c.Host = c.guess(looks)
 	}
 	if c.Host == transcript.Copilot && c.Transcript == "" && filepath.IsLocal(c.Session) {
@@ -123,7 +124,7 @@ func (c *Call) guess(looks transcript.Host) transcript.Host {
 		return transcript.Gemini
 	case name == c.Session+".jsonl":
 		return transcript.Claude
-	case c.Transcript == "" && (os.Getenv("COPILOT_CLI") != "" || exists(copilotTranscript(c.Session))):
+	case c.Transcript == "" && (underCopilot() || exists(copilotTranscript(c.Session))):
 		return transcript.Copilot
 	}
 	if f, err := transcript.Open(c.Transcript); err == nil {
@@ -134,6 +135,8 @@ func (c *Call) guess(looks transcript.Host) transcript.Host {
 	}
 	return transcript.Claude
 }
+
+func underCopilot() bool { return os.Getenv("COPILOT_CLI") != "" }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)

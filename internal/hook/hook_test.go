@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,7 +30,21 @@ func TestTheHostIsToldFromItsPayload(t *testing.T) {
 	}
 }
 
+func TestCopilotIsKnownWhenItRunsClaudesHooks(t *testing.T) {
+	t.Setenv("COPILOT_CLI", "1")
+	for payload, want := range map[string]transcript.Host{
+		`{"session_id":"s","source":"resume"}`:                     transcript.Copilot,
+		`{"session_id":"s","transcript_path":"/c/s/events.jsonl"}`: transcript.Copilot,
+		`{"session_id":"s","transcript_path":"/p/s.jsonl"}`:        transcript.Claude, // started from Copilot's shell
+	} {
+		if got, _ := Read(strings.NewReader(payload), []string{"--host", "claude"}); got.Host != want {
+			t.Errorf("%s: got %s", payload, got.Host)
+		}
+	}
+}
+
 func TestEachHostIsAnsweredInItsOwnForm(t *testing.T) {
+	t.Setenv("COPILOT_CLI", "")
 	for flag, want := range map[string]string{
 		"--host claude":  `{"hookSpecificOutput":{"hookEventName":"UserPromptSubmit","additionalContext":"a \"<b>\""},"systemMessage":"c"}`,
 		"--host=gemini":  `{"hookSpecificOutput":{"hookEventName":"BeforeAgent","additionalContext":"a \"<b>\""},"systemMessage":"c"}`,
@@ -41,4 +56,21 @@ func TestEachHostIsAnsweredInItsOwnForm(t *testing.T) {
 			t.Errorf("%s: got %s, %v", flag, out.String(), err)
 		}
 	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Setenv("COPILOT_HOME", f.TempDir())
+	f.Add(`{"session_id":"s","transcript_path":"s.jsonl","source":"new","context_window":{"context_window_size":-1}}`)
+	f.Add("\ufeff" + `{"sessionId":"../s","prompt_response":"\u001b\ud800","trigger":[`)
+	f.Fuzz(func(t *testing.T, payload string) {
+		// With a host named, no path in the payload is opened.
+		call, ok := Read(strings.NewReader(payload), []string{"--host", "copilot"})
+		if ok && call.Session == "" || call.Window < 0 {
+			t.Errorf("got %+v", call)
+		}
+		var out strings.Builder
+		if err := call.Answer(&out, Prompt, call.Reply, call.Source); err != nil || !json.Valid([]byte(out.String())) {
+			t.Errorf("answered %q, %v", out.String(), err)
+		}
+	})
 }

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
-// A claudeLine is a user, assistant or system record of Claude Code.
+// A claudeLine is a user, assistant or system record of Claude Code, or the
+// attachment that holds a prompt which was typed while the model worked.
 type claudeLine struct {
-	kind, subtype, message, timestamp, cwd, session, compaction value
+	kind, subtype, message, timestamp, cwd, session, compaction, result, queued value
 
 	sidechain, synthetic bool
 }
@@ -20,9 +21,12 @@ func parseClaude(line value) (l claudeLine, ok bool) {
 		case "type":
 			l.kind = v
 			kind := string(v.word())
-			return kind == "user" || kind == "assistant" || kind == "system"
+			return kind == "user" || kind == "assistant" || kind == "system" || kind == "attachment"
 		case "attachment":
-			return false
+			l.queued = v
+			return string(v.get("type").word()) == "queued_command"
+		case "toolUseResult":
+			l.result = v
 		case "subtype":
 			l.subtype = v
 		case "message":
@@ -69,8 +73,13 @@ func readClaude(r *reader, line value) {
 	switch string(l.kind.word()) {
 	case "user":
 		content := l.message.get("content")
-		if !claudeResults(r, content) && spoken {
+		if !claudeResults(r, content, l.result) && spoken {
 			claudePrompt(r, content.prose())
+		}
+	case "attachment":
+		mode, origin := string(l.queued.get("commandMode").word()), string(l.queued.get("origin", "kind").word())
+		if spoken && !l.queued.get("isMeta").isTrue() && (mode == "" || mode == "prompt") && (origin == "" || origin == "human") {
+			claudePrompt(r, l.queued.get("prompt").prose())
 		}
 	case "assistant":
 		claudeAssistant(r, &l, spoken)
@@ -82,8 +91,10 @@ func readClaude(r *reader, line value) {
 }
 
 func claudePrompt(r *reader, text string) {
-	text = strings.TrimSpace(without(text, "system-reminder"))
-	switch {
+	for _, tag := range [...]string{"system-reminder", "ide_opened_file", "ide_selection"} {
+		text = without(text, tag)
+	}
+	switch text = strings.TrimSpace(text); {
 	case strings.HasPrefix(text, "<command-"):
 		_, name, _ := strings.Cut(text, "<command-name>")
 		name, _, _ = strings.Cut(name, "<")
@@ -94,7 +105,7 @@ func claudePrompt(r *reader, text string) {
 }
 
 // claudeResults passes on the tool results in content, and reports whether there were any.
-func claudeResults(r *reader, content value) (found bool) {
+func claudeResults(r *reader, content, details value) (found bool) {
 	for block := range content.elements {
 		var id, failed, output value
 		if block.pick(field{"tool_use_id", &id}, field{"is_error", &failed}, field{"content", &output}); id == nil {
@@ -112,8 +123,21 @@ func claudeResults(r *reader, content value) (found bool) {
 			e.Text = output.start()
 		}
 		r.emit(e)
+		// The details can be long, so the output's first words say whether to look.
+		if !e.Failed && bytes.Contains(output[:min(len(output), 48)], []byte(" answered")) {
+			claudeAnswers(r, details.get("answers"))
+		}
 	}
 	return found
+}
+
+func claudeAnswers(r *reader, answers value) {
+	answers.members(func(question []byte, answer value) bool {
+		if text := answer.text(); text != "" {
+			r.emit(Event{Kind: Answer, Text: text, Question: keyText(question)})
+		}
+		return true
+	})
 }
 
 func claudeAssistant(r *reader, l *claudeLine, spoken bool) {

@@ -86,7 +86,7 @@ func codexCommand(command value) string {
 func codexChanges(changes value) []Edit {
 	var edits []Edit
 	changes.members(func(key []byte, change value) bool {
-		path := value(`"` + string(key) + `"`).text()
+		path := keyText(key)
 		switch string(change.get("type").word()) {
 		case "add":
 			edits = append(edits, written(path, change.get("content"))...)

@@ -47,6 +47,7 @@ type Kind int
 const (
 	Prompt     Kind = iota + 1 // a person wrote Text
 	Invocation                 // a person ran the slash command or skill named Text
+	Answer                     // a person picked Text when the model asked Question
 	Reply                      // the model wrote Text
 	Call                       // the model called Tool: ID, Command, Target, Edits
 	Result                     // the call with this ID ended: Failed, Edits; Text starts its output
@@ -69,6 +70,8 @@ type Event struct {
 	Failed  bool
 	Edits   []Edit
 	Tasks   []Task
+
+	Question string
 }
 
 // An Edit is a change to one file.

@@ -36,8 +36,8 @@ func open(t testing.TB, content string) *File {
 }
 
 func describe(e *Event) string {
-	kinds := []string{"", "prompt", "invocation", "reply", "call", "result", "plan", "added", "moved", "rewind"}
-	words := strings.Fields(fmt.Sprint(kinds[e.Kind], " ", e.Tool, " ", e.Command, " ", e.Text))
+	kinds := []string{"", "prompt", "invocation", "answer", "reply", "call", "result", "plan", "added", "moved", "rewind"}
+	words := strings.Fields(fmt.Sprint(kinds[e.Kind], " ", e.Tool, " ", e.Command, " ", e.Question, " ", e.Text))
 	for _, edit := range e.Edits {
 		words = append(words, fmt.Sprintf("%s:%s:%d", edit.Operation, filepath.Base(edit.Path), edit.Lines))
 	}
@@ -90,6 +90,17 @@ func TestClaudePromptsAreOnlyWhatAPersonTyped(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestClaudePromptsFromAnEditorAQueueAndAQuestion(t *testing.T) {
+	expect(t, `{"type":"user","message":{"content":[{"type":"text","text":"<ide_opened_file>a.go is open</ide_opened_file>"},{"type":"text","text":"<ide_selection>x</ide_selection> Fix it"}]}}
+{"attachment":{"type":"queued_command","prompt":"Keep the layout","commandMode":"prompt","origin":{"kind":"human"}},"type":"attachment"}
+{"type":"attachment","attachment":{"type":"queued_command","prompt":[{"type":"text","text":"And the name"}]}}
+{"type":"attachment","attachment":{"type":"queued_command","prompt":"A job ended","commandMode":"task-notification"}}
+{"type":"attachment","attachment":{"type":"queued_command","prompt":"From an agent","commandMode":"prompt","origin":{"kind":"peer"}}}
+{"type":"attachment","attachment":{"type":"task_reminder","prompt":"No"}}
+{"type":"user","message":{"content":[{"tool_use_id":"q","content":"Your questions have been answered: …"}]},"toolUseResult":{"answers":{"Which \"db\"?":"SQLite"}}}
+`, "prompt Fix it", "prompt Keep the layout", "prompt And the name", "result", `answer Which "db"? SQLite`)
 }
 
 func TestClaudeRecords(t *testing.T) {

@@ -92,6 +92,9 @@ func (v value) text() string {
 	return text
 }
 
+// keyText decodes a key that [value.members] gave.
+func keyText(key []byte) string { return value(`"` + string(key) + `"`).text() }
+
 // start decodes as much of a long string as a failure's message needs, in whole words.
 func (v value) start() string {
 	const n = 4096

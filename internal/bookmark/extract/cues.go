@@ -48,9 +48,9 @@ const (
 )
 
 // cues returns the phrases that have a sense, separated by semicolons. In a
-// phrase, a|b is either word, a trailing ? makes a word optional, * stands for
-// up to eight words, ^ for the start of a clause and $ for the sentence's end.
-// Commas and colons count as words.
+// phrase, a|b is either word, a trailing ? makes a word optional, _ stands for
+// any word, * for up to eight, ^ for the start of a clause and $ for the
+// sentence's end. Commas and colons count as words.
 func (s sense) cues() string {
 	if s < openLabel {
 		return s.choiceCues()
@@ -79,7 +79,8 @@ func (s sense) choiceCues() string {
 		return `^ use|keep|make|store|put|move|deploy|write|return|call|name|build|do|treat|drop|pick|take|set|send|log|always|never`
 	case directing:
 		return `^ go|stick ahead? with; ^ prefer; ^ switch * to; ^ go back to; i'd rather; i would rather; i|we prefer;
-			^ don't|never ever? use|add|introduce; ^ do not use|add|introduce; ^ use * for the|all|every; i|we want to use; final answer`
+			^ don't|never ever? use|add|introduce; ^ do not use|add|introduce; ^ use * for the|all|every; i|we want to use; final answer;
+			^ let's|lets do _ $`
 	case alternative:
 		return `instead; rather than`
 	case exclusion:
@@ -92,11 +93,12 @@ func (s sense) choiceCues() string {
 		return `everywhere|throughout|always|never; rule|convention|policy; source of truth; by default; for everything`
 	case narration:
 		return `let me; i'll|let's|and now|first|just? check|look|read|search|grep|run|rerun|see|inspect|try|open|list|verify|examine;
-			use|using the * tool; use|using grep|rg|find|ls|cat|sed`
+			use|using the * tool; use|using grep|rg|find|ls|cat|sed; i'll help`
 	case noChoice:
 		return `switched|switching back? to * branch|directory|folder|tab|terminal; with the assumption; use this|the opportunity|chance;
 			picked up; chose well|poorly|wrongly; chose the wrong; who|which opted|chose|decided|switched|went; was|were going with;
-			keep going|looking|digging|reading|working; make sure; keep * in mind; go to; moving to the next; used to; will|would fail|crash`
+			keep going|looking|digging|reading|working; make sure; keep * in mind; go to; moving to the next; used to; will|would fail|crash;
+			^ moving|migrating|switching to _ _? would|could|might; ^ let's|lets do it|that|this|both|so|more|those|them $`
 	case hedge:
 		return `if|whether|maybe|might|could|perhaps|unless|suppose|possibly|either|consider; would have`
 	case negation:

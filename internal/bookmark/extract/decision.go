@@ -79,6 +79,10 @@ func (s *sentence) decision(cue span, time int64) Decision {
 			description, rationale = s.text[s.offset(i+n)+1:], s.text[s.offset(i+1):s.offset(i+n)]
 		}
 	}
+	return newDecision(time, description, rationale)
+}
+
+func newDecision(time int64, description, rationale string) Decision {
 	d := Decision{Timestamp: time, Description: clause(description), Rationale: clause(rationale)}
 	sum := sha256.Sum256([]byte(strconv.FormatInt(time, 10) + "\n" + d.Description))
 	d.ID = hex.EncodeToString(sum[:6])
@@ -120,6 +124,9 @@ func TermsOf(description string) Terms {
 			if i++; into != &t.Rejected {
 				resume, into = into, &t.Rejected
 			}
+		case w == "for" && next == ":":
+			t.Subject = subjectOf(s.words[i+1:])
+			return t
 		case w == "for" && next == "now":
 			i++
 		case w == "for" || w == "as":
@@ -131,6 +138,18 @@ func TermsOf(description string) Terms {
 		}
 	}
 	return t
+}
+
+// subjectOf returns the words of a question that tell it from others.
+func subjectOf(question []word) (subject []string) {
+	for _, w := range question {
+		switch w.text {
+		case "which", "what", "how", "where", "when", "should", "would", "you", "want", "like", "prefer":
+		default:
+			subject = appendSignificant(subject, w.text)
+		}
+	}
+	return subject
 }
 
 func appendSignificant(words []string, text string) []string {

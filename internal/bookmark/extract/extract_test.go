@@ -54,6 +54,14 @@ func TestTheModelsRestatementReplacesARequest(t *testing.T) {
 	}
 }
 
+func TestAPickedOptionIsADecision(t *testing.T) {
+	n := newNotes()
+	n.Add(&transcript.Event{Kind: transcript.Answer, Question: "Which library should we use for dates?", Text: "Luxon, for now"})
+	description := n.Decisions[0].Description
+	same(t, "description", description, `Chose "Luxon, for now" for: Which library should we use for dates?`)
+	same(t, "terms", TermsOf(description), Terms{Choice: []string{"luxon"}, Subject: []string{"library", "dates"}})
+}
+
 func TestOpenItemsHaveAPriorityAndGoWhenDoneOrOld(t *testing.T) {
 	same(t, "priorities", summarise("user: We must still fix the login. We still need to pick a name. The next step is the docs.", "model: FIXME: close the file").Items,
 		"[{We must still fix the login. high} {We still need to pick a name. low} {The next step is the docs. medium} {close the file medium}]")
@@ -136,7 +144,7 @@ func TestFilesErrorsAndProgress(t *testing.T) {
 	edit := func(path string, lines int) transcript.Edit {
 		return transcript.Edit{Path: path, Operation: "edit", Lines: lines}
 	}
-	n.run("Edit", "a", "", edit("/srv/app/a.go", 3), edit("/srv/app2/x.go", 9), edit("../y.go", 9), edit(".claude/bookmarks/CONTEXT.md", 9))
+	n.run("Edit", "a", "", edit("/srv/app/a.go", 3), edit("/srv/app2/x.go", 9), edit("../y.go", 9), edit(".claude/bookmarks/CONTEXT.md", 9), edit(".git/config", 9))
 	n.run("Bash", "git commit -m x", "")
 	n.run("Edit", "b", "<tool_use_error>No such text</tool_use_error>", edit("b.go", 50))
 	n.run("Bash", "make", "Exit code 2\n\n=====\n\x1b[31mFAIL\x1b[0m app\nmore")
@@ -156,6 +164,7 @@ func TestSecretsAreRedactedBeforeTheyAreCut(t *testing.T) {
 	n.run("Bash", "curl "+token, "denied "+token, transcript.Edit{Path: token, Operation: "edit"})
 	n.Add(&transcript.Event{Kind: transcript.Call, ID: "waiting", Tool: "Bash", Command: "touch " + token, Target: token})
 	n.Add(&transcript.Event{Kind: transcript.Plan, Tasks: []transcript.Task{{Text: token}}})
+	n.Add(&transcript.Event{Kind: transcript.Answer, Question: token, Text: token})
 	if stored, _ := json.Marshal(n); strings.Contains(string(stored), "ghp_") || strings.Count(string(stored), "[redacted]") < 7 {
 		t.Errorf("stored %s", stored)
 	}

@@ -81,7 +81,7 @@ func (s Scope) relative(folder, path string) string {
 	for _, root := range s.Roots {
 		if folders.Within(root, path) {
 			inside := strings.TrimPrefix(filepath.ToSlash(path[len(root):]), "/")
-			if folders.Within(s.Skip, inside) {
+			if folders.Within(s.Skip, inside) || strings.HasPrefix(inside, ".git/") {
 				return ""
 			}
 			return printable(secret.Redact(inside))

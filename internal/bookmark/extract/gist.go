@@ -21,6 +21,9 @@ func gistOf(text string) gist {
 	return g
 }
 
+// Repeats reports whether text has every telling word of other.
+func Repeats(text, other string) bool { return gistOf(text).covers(gistOf(other), 0) }
+
 // read makes g the gist of words, reusing its memory.
 func (g *gist) read(words []word) {
 	const most = 64

@@ -29,6 +29,14 @@ func (n *Notes) prompt(text string) {
 	}
 }
 
+// answer notes what a person picked from the model's options, which no sentence may ever state.
+func (n *Notes) answer(question, answer string) {
+	if !n.Muted {
+		description := `Chose "` + oneLine(secret.Redact(answer), noteLength/2) + `" for: ` + secret.Redact(question)
+		n.Decisions = push(n.Decisions, newDecision(n.Time, description, ""), MostDecisions)
+	}
+}
+
 func (n *Notes) reply(text string) {
 	sum := hash(strings.TrimSpace(text))
 	if n.LastReply = sum; sum == n.EarlyReply {

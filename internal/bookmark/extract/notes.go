@@ -84,6 +84,9 @@ func (n *Notes) Add(e *transcript.Event) {
 	case transcript.Reply:
 		n.Time = e.Time
 		n.reply(e.Text)
+	case transcript.Answer:
+		n.Time = e.Time
+		n.answer(e.Question, e.Text)
 	case transcript.Invocation:
 		n.Muted = relaysNotes(e.Text)
 	case transcript.Call:

@@ -13,8 +13,8 @@ type phrase struct {
 }
 
 type slot struct {
-	words              []string
-	optional, gap, end bool
+	words                   []string
+	optional, gap, any, end bool
 }
 
 // A lexicon files phrases under their first word.
@@ -46,7 +46,7 @@ func (l *lexicon) add(s sense, tokens []string) {
 	slots := make([]slot, len(tokens))
 	for i, token := range tokens {
 		words, optional := strings.CutSuffix(token, "?")
-		slots[i] = slot{words: strings.Split(words, "|"), optional: optional, gap: token == "*", end: token == "$"}
+		slots[i] = slot{words: strings.Split(words, "|"), optional: optional, gap: token == "*", any: token == "_", end: token == "$"}
 	}
 	for i, first := range slots {
 		for _, word := range first.words {
@@ -77,7 +77,7 @@ func match(slots []slot, words []word, i int) int {
 			}
 		}
 	default:
-		if i < len(words) && slices.Contains(s.words, words[i].text) {
+		if i < len(words) && (s.any || slices.Contains(s.words, words[i].text)) {
 			if end := match(slots[1:], words, i+1); end >= 0 {
 				return end
 			}

@@ -29,7 +29,7 @@ const (
 // for lost would overwrite it.
 func (s *Store) load(name string, record any) (condition, error) {
 	data, _, err := s.Read(name)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrIrregular) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, errIrregular) {
 		return lost, nil
 	} else if err != nil {
 		return lost, err

@@ -101,9 +101,6 @@ func isLink(path string) bool {
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
-// ErrBusy means that another process held the store for as long as one could wait.
-var ErrBusy = errors.New("another capture is still running")
-
 // Lock makes the store if need be, and waits until this process alone may write it.
 func (s *Store) Lock(wait time.Duration) (unlock func(), err error) {
 	if _, err := os.Stat(s.Project); err != nil {
@@ -123,7 +120,7 @@ func (s *Store) Lock(wait time.Duration) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), wait)
 	defer cancel()
 	if unlock, err = filelock.Folder(ctx, s.Path(".")); errors.Is(err, context.DeadlineExceeded) {
-		return nil, ErrBusy
+		return nil, errors.New("another capture is still running")
 	} else if err != nil {
 		return nil, err
 	}
@@ -166,8 +163,8 @@ func (s *Store) Has(name string) bool {
 	return err == nil
 }
 
-// ErrIrregular is the error of reading a link, a pipe or a giant.
-var ErrIrregular = errors.New("not a regular file of a sane size")
+// errIrregular is the error of reading a link, a pipe or a giant.
+var errIrregular = errors.New("not a regular file of a sane size")
 
 // Read returns a file's content and time.
 func (s *Store) Read(name string) ([]byte, time.Time, error) {
@@ -177,7 +174,7 @@ func (s *Store) Read(name string) ([]byte, time.Time, error) {
 		return nil, time.Time{}, err
 	}
 	if !info.Mode().IsRegular() || info.Size() > largest {
-		return nil, time.Time{}, &fs.PathError{Op: "read", Path: s.Path(name), Err: ErrIrregular}
+		return nil, time.Time{}, &fs.PathError{Op: "read", Path: s.Path(name), Err: errIrregular}
 	}
 	data, err := os.ReadFile(s.Path(name))
 	return data, info.ModTime(), err
