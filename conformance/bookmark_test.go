@@ -68,11 +68,16 @@ func TestACompactedConversationIsBriefedOnce(t *testing.T) {
 		s.rigger(true, "install", "bookmark", "--host", d.name())
 		s.rigger(false, "install", "bookmark", "--host", d.name())
 		d.trust(s)
+		s.ask(d, task) // Gemini CLI compresses only the turns before the current one
 		s.model.report(990_000)
-		s.ask(d, task, d.shell("true"))
-		s.wantBriefing(s.ask(continuing{d}, "go on"), d.name())
-		if list := s.rigger(false, "bookmark", "list"); strings.Count(list, "pre_compact") > 1 || strings.Count(list, "session_end") != 1 {
-			s.t.Errorf("snapshots:\n%s", list)
+		got := s.ask(continuing{d}, "go on", d.shell("true"))
+		if d.name() == "gemini" || d.name() == "copilot" { // they call no hook between a compaction and the next prompt
+			got = s.ask(continuing{d}, "go on")
+		}
+		s.wantBriefing(got, d.name())
+		status := s.rigger(false, "bookmark", "status")
+		if !strings.Contains(status, "Compactions: 1\n") || strings.Count(status, "pre_compact") > 1 || strings.Count(status, "session_end") != 1 {
+			s.t.Errorf("status:\n%s", status)
 		}
 	})
 }
@@ -110,7 +115,8 @@ func TestCopilotIsBriefedThroughClaudesHooks(t *testing.T) {
 func TestParachuteWarnsTheModelOnce(t *testing.T) {
 	const warning = "Parachute: the context holds 20"
 	eachHost(t, func(s *sandbox, d driver) {
-		s.rigger(true, "install", "parachute", "--host", d.name())
+		s.rigger(true, "install", "parachute", "bookmark", "--host", d.name())
+		s.rigger(false, "install", "parachute", "--host", d.name())
 		s.rigger(false, "parachute", "set", "maxTokens", "10000")
 		d.trust(s)
 		for i, host := range []driver{d, continuing{d}, continuing{d}} {

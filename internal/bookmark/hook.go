@@ -165,6 +165,9 @@ func (v *visit) start(out io.Writer) error {
 			case "fork":
 				v.session.Forked = v.now.UnixMilli()
 			case "resume":
+				if v.session.BriefingDue {
+					return nil // the first prompt gets it
+				}
 			default:
 				v.begin()
 			}
@@ -257,7 +260,7 @@ func (v *visit) stop(wait time.Duration) error {
 	if v.file == nil || !v.config.snapshotOnEnd && v.Window == 0 {
 		return nil
 	}
-	return v.locked(wait, func() error {
+	return v.locked(wait, func() error { // which also notes the window
 		if !v.config.snapshotOnEnd || v.file.Size == v.session.LastBytes {
 			return nil
 		}
