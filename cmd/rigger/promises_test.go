@@ -54,6 +54,7 @@ type story struct {
 	team            teamwork
 	other           string // the checkout that the team left last
 	editing         bool
+	crlf            bool // clones convert line ends, as on Windows
 
 	kits   map[string]kit      // as their folders now have them
 	wanted map[string][]string // the hosts of each product that was asked for
@@ -81,6 +82,7 @@ func newStory(t *testing.T, seed int) *story {
 	s.check(err)
 	s.user, s.editing = s.oneIn(3), s.oneIn(2)
 	s.team = pick(s, alone, alone, commitsAll, commitsRecords)
+	s.crlf = s.oneIn(4)
 	s.check(os.Mkdir(filepath.Join(dir, "home"), 0o755))
 	s.furnish()
 	for _, name := range kitNames() {
@@ -107,6 +109,8 @@ func (s *story) step() {
 		s.uninstall(pick(s, names...), some(s, manifest.HostNames()))
 	case s.team != alone && n < 10:
 		s.handOver()
+	case s.oneIn(4):
+		s.loseAFile()
 	case s.editing:
 		s.edit()
 	default:
@@ -121,6 +125,9 @@ func (s *story) install() {
 	args := []string{"install", "--host", strings.Join(hosts, ",")}
 	for _, name := range names {
 		args = append(args, "../kits/"+name)
+	}
+	if s.oneIn(5) {
+		args = append(args, "--skip", pick(s, "hooks", "mcp", "instructions", "commands"))
 	}
 	if s.change(args...) {
 		for _, name := range names {
@@ -160,6 +167,22 @@ func (s *story) uninstall(name string, hosts []string) {
 	}
 }
 
+// loseAFile deletes a file that only rigger has written, which install must bring back.
+func (s *story) loseAFile() {
+	twin := s.snapshot(s.twin)
+	paths := slices.DeleteFunc(s.files(), func(path string) bool { return twin[path] != "" || s.noted[path] || strings.HasSuffix(path, "rigger.toml") })
+	if len(paths) == 0 {
+		return
+	}
+	path := pick(s, paths...)
+	s.Log("lost", path)
+	s.check(os.Remove(s.root + path))
+	if _, codes := s.rigger("verify"); !slices.Contains(codes, "missing") {
+		s.Fatalf("verify found only %v", codes)
+	}
+	s.must("install")
+}
+
 // change runs a command that may meet a conflict, settles that as a user might,
 // and reports whether the command went through.
 func (s *story) change(args ...string) bool {
@@ -172,6 +195,9 @@ func (s *story) change(args ...string) bool {
 		way := pick(s, "--keep", "--force")
 		if s.team != alone { // only the checkout that displaced a thing can give it back
 			way = "--keep"
+		}
+		if args[0] != "uninstall" && s.oneIn(3) {
+			way = map[string]string{"install": "--compose", "upgrade": "--merge"}[args[0]]
 		}
 		args, s.forced = append(args, way), s.forced || way == "--force"
 		done = s.attempt(args)
@@ -189,7 +215,7 @@ func (s *story) attempt(args []string) bool {
 	if status == 0 {
 		return true
 	}
-	if status != int(problem.Refused) || !allIn(codes, "conflict", "peer-conflict", "name-collision") {
+	if status != int(problem.Refused) || !allIn(codes, "conflict", "peer-conflict", "name-collision", "merge-conflict", "merge-base-missing") {
 		s.Fatalf("exit status %d, for %v", status, codes)
 	}
 	if diff := before.Diff(s.stamped()); diff != "" {
@@ -206,7 +232,7 @@ func (s *story) handOver() {
 	}
 	s.git(s.root, "commit", "-q", "--allow-empty", "-m", "work")
 	s.git(s.root, "reset", "-q")
-	if s.other != "" && s.oneIn(2) {
+	if s.other != "" && !s.crlf && s.oneIn(2) {
 		s.root, s.other = s.other, s.root
 		s.git(s.root, "pull", "-q", "--ff-only", s.other, "main")
 	} else {
@@ -214,7 +240,12 @@ func (s *story) handOver() {
 		s.check(err)
 		s.check(os.Chmod(clone, 0o755))
 		s.root, s.other = clone, s.root
-		s.git(s.dir, "clone", "-q", s.other, s.root)
+		s.git(s.dir, "clone", "-q", "-c", fmt.Sprint("core.autocrlf=", s.crlf), s.other, s.root)
+	}
+	for path, entry := range s.snapshot(s.twin) {
+		if s.crlf && entry[0] == '-' && !strings.Contains(entry, "\r") {
+			s.write(s.twin+path, strings.ReplaceAll(s.read(s.twin+path), "\n", "\r\n"), 0)
+		}
 	}
 	if s.team == commitsRecords || s.user {
 		lock := s.read(s.lockPath())

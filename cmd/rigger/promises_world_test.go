@@ -223,19 +223,20 @@ func (s *story) link(path, target string) {
 
 // edit changes something by hand. Where only the records are committed, no edit would travel.
 func (s *story) edit() {
-	if s.team == commitsRecords {
-		return
+	if s.team != commitsRecords {
+		s.editFile(pick(s, s.files()...))
 	}
+}
+
+// files returns the scope's files, less those that are rigger's business alone.
+func (s *story) files() (files []string) {
 	tree := s.snapshot(s.root)
-	var files []string
 	for _, path := range slices.Sorted(maps.Keys(tree)) {
 		if tree[path][0] == '-' && !strings.Contains(path, "/.rigger/") && !strings.HasSuffix(path, "rigger.lock") {
 			files = append(files, path)
 		}
 	}
-	for _, path := range some(s, files)[:1] {
-		s.editFile(path)
-	}
+	return files
 }
 
 func (s *story) editFile(path string) {
