@@ -6,14 +6,15 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"rigger/internal/crew/store"
 	"rigger/internal/crew/wire"
+	"rigger/internal/crew/workgroup"
 	"rigger/internal/problem"
 	"rigger/internal/terminal"
 )
@@ -27,10 +28,11 @@ type crewCLI struct {
 
 func newCrewCmd(s *streams) *cobra.Command {
 	c := &crewCLI{streams: s}
-	cmd := c.group("crew", "Take a goal through specs, test-first building, an independent audit and three gates",
-		c.workGroupCmd(), c.specCmd(), c.evidenceCmd(), c.auditCmd(), c.logCmd(), c.workerCmd(), c.leaseCmd(),
-		c.configCmd(), c.vaultCmd(), c.eventsCmd(), c.stageCmd(), c.measureCmd())
-	cmd.AddCommand(c.decisionCmds()...)
+	cmd := crewGroup("crew", "Take a goal through specs, test-first building, an independent audit and three gates", c.answerJSON)
+	addGroup(cmd, "Do the work", c.workGroupCmd(), c.specCmd(), c.evidenceCmd(), c.auditCmd(), c.vaultCmd(), c.logCmd(), c.configCmd())
+	addGroup(cmd, "Hand it on", c.workerCmd(), c.leaseCmd())
+	addGroup(cmd, "Measure it", c.eventsCmd(), c.stageCmd(), c.measureCmd())
+	addGroup(cmd, "Ask a rule, which writes nothing", c.decisionCmds()...)
 	cmd.Long = cmd.Short + `.
 
 Start with /crew:work GOAL in your AI tool. "rigger crew wg status" always says what to do next.
@@ -42,23 +44,35 @@ or {"ok":false,"code":…,"message":…} with exit status 1.`
 	return cmd
 }
 
-// group returns a command that only holds others.
-func (c *crewCLI) group(name, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Example: children[0].Example, Args: cobra.ArbitraryArgs}
+// A crewAnswer prints the result or the error of a command.
+type crewAnswer func(cmd *cobra.Command, result any, err error) error
+
+// crewGroup returns a command that only holds others.
+func crewGroup(name, short string, answer crewAnswer, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.ArbitraryArgs}
+	if cmd.AddCommand(children...); len(children) > 0 {
+		cmd.Example = children[0].Example
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return cmd.Help()
 		}
-		var names []string
-		for _, child := range cmd.Commands() {
-			if !child.Hidden {
-				names = append(names, child.Name())
-			}
-		}
-		return c.answerJSON(cmd, nil, wire.Errorf("UNSUPPORTED_OPERATION", "no such operation; %s", problem.Suggest(args[0], names)))
+		return answer(cmd, nil, wire.Errorf("UNSUPPORTED_OPERATION", "no such operation; %s", suggestOperation(cmd, args[0])))
 	}
-	cmd.AddCommand(children...)
 	return cmd
+}
+
+func suggestOperation(group *cobra.Command, typed string) string {
+	var names []string
+	for _, child := range slices.Backward(group.Commands()) { // so that wg comes before the other groups
+		if below, _, _ := child.Find([]string{typed}); below != child && !below.Hidden {
+			return "did you mean " + child.Name() + " " + typed + "?"
+		}
+		if !child.Hidden {
+			names = append(names, child.Name())
+		}
+	}
+	return problem.Suggest(typed, wire.Set(names))
 }
 
 // A crewCall is one run of a command.
@@ -82,7 +96,7 @@ func (c *crewCLI) command(use, short, example string, run crewRun) *cobra.Comman
 }
 
 // crewCommand takes the arguments that a command accepts from its use line.
-func crewCommand(use, short, example string, in io.Reader, run crewRun, answer func(*cobra.Command, any, error) error) *cobra.Command {
+func crewCommand(use, short, example string, in io.Reader, run crewRun, answer crewAnswer) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "), Args: cobra.ArbitraryArgs}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		most := strings.Count(strings.Replace(use, " -- ", " ", 1), " ")
@@ -119,7 +133,12 @@ func (c *crewCLI) answerText(cmd *cobra.Command, result any, err error) error {
 		return c.answerJSON(cmd, result, err)
 	}
 	if err == nil {
-		_, err := io.WriteString(c.out, terminal.Text(crewText(result)))
+		text := crewText(result)
+		// The next action is worded for the model, and on a terminal a person reads it.
+		if s, ok := result.(workgroup.Status); ok && s.Status == workgroup.Active && onTerminal(c.out) {
+			text += "In your AI tool, /crew:continue does this.\n"
+		}
+		_, err := io.WriteString(c.out, terminal.Text(text))
 		return err
 	}
 	e := wire.Explain(err)
@@ -134,7 +153,7 @@ func (c *crewCLI) answerText(cmd *cobra.Command, result any, err error) error {
 // stdin returns the input. On a terminal there is none, since a command that
 // silently waits for JSON looks as if it hangs.
 func (call crewCall) stdin() io.Reader {
-	if f, ok := call.in.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+	if onTerminal(call.in) {
 		return strings.NewReader("")
 	}
 	return call.in

@@ -16,7 +16,7 @@ import (
 )
 
 func (c *crewCLI) specCmd() *cobra.Command {
-	return c.group("spec", "Start and check specs",
+	return crewGroup("spec", "Start and check specs", c.answerText,
 		c.command("new NODE [TITLE...]", "Write the outline of a node's spec", "rigger crew spec new Auth Login limits",
 			func(call crewCall) (any, error) {
 				return call.update(func(tx *store.Tx) (any, error) { return spec.New(tx, call.args[0], strings.Join(call.args[1:], " ")) })
@@ -33,7 +33,7 @@ func (c *crewCLI) logCmd() *cobra.Command {
 }
 
 func (c *crewCLI) evidenceCmd() *cobra.Command {
-	return c.selectable(c.group("evidence", "Run tests and checks, and record what really happened",
+	return c.selectable(crewGroup("evidence", "Run tests and checks, and record what really happened", c.answerText,
 		c.testStepCmd(workgroup.Red, "Run a new test, which must fail"),
 		c.testStepCmd(workgroup.Green, "Run the command of a red again, which must now pass"),
 		c.testStepCmd(workgroup.Refactor, "Run a test after tidying, which must still pass"),
@@ -105,5 +105,5 @@ func (c *crewCLI) auditCmd() *cobra.Command {
 			})(call)
 		})
 	record.Flags().StringVar(&from, "from", "", "take the report from this headless reviewer's last reply, not from stdin")
-	return c.selectable(c.group("audit", "Record independent audits", record))
+	return c.selectable(crewGroup("audit", "Record independent audits", c.answerText, record))
 }

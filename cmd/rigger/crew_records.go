@@ -46,7 +46,7 @@ func (c *crewCLI) vaultCmd() *cobra.Command {
 			})
 		})
 	}
-	return c.group("vault", "Keep what was learnt", c.vaultApplyCmd(),
+	return crewGroup("vault", "Keep what was learnt", c.answerJSON, c.vaultApplyCmd(),
 		c.operation("pending", "List the changes that an MCP vault has yet to confirm", "rigger crew vault pending",
 			inJournals(func(_ crewCall, tx *store.Tx, groups []string) (any, error) { return vault.Pending(tx, groups) })),
 		c.operation("confirm ID", "Note that an MCP vault has taken a pending change", `rigger crew vault confirm "$knowledge_id"`,
@@ -78,7 +78,7 @@ func (c *crewCLI) vaultApplyCmd() *cobra.Command {
 }
 
 func (c *crewCLI) eventsCmd() *cobra.Command {
-	return c.group("events", "Keep and total local, anonymous events",
+	return crewGroup("events", "Keep and total local, anonymous events", c.answerJSON,
 		c.operation("add", "Check an event and append it, unless telemetry or the rollout is off", eventExample+"events add",
 			func(call crewCall) (any, error) {
 				e, err := call.event()
@@ -107,7 +107,7 @@ func (c *crewCLI) stageCmd() *cobra.Command {
 			})
 		})
 	set.Flags().Float64Var(&to.Percent, "percent", 0, "for canary: 10, then 25, then 50")
-	return c.group("stage", "Say how far the router's recommendations are trusted", set,
+	return crewGroup("stage", "Say how far the router's recommendations are trusted", c.answerJSON, set,
 		c.operation("show", "Print the stage", "rigger crew stage show",
 			func(call crewCall) (any, error) { return promote.Current(call.project.Config), nil }))
 }

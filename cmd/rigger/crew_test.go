@@ -58,6 +58,7 @@ for side in before after; do
 	@spec check
 	rigger crew wg gate 2 approve
 	@wg checkpoint
+	@wg dispatch
 	@wg capsule
 	@lease put
 	@lease check

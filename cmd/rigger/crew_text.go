@@ -26,6 +26,7 @@ func crewText(result any) string {
 		for _, path := range r {
 			fmt.Fprintln(&b, path, "passes")
 		}
+		return cmp.Or(b.String(), "No spec exists yet.\n")
 	case workgroup.Status:
 		writeCrewStatus(&b, r)
 	case brief.Continuation:
@@ -39,6 +40,7 @@ func crewText(result any) string {
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Status, s.Phase, s.Goal)
 		}
 		_ = table.Flush()
+		return cmp.Or(b.String(), "No WorkGroup exists yet.\n")
 	case *evidence.Run:
 		writeCrewRun(&b, r, true)
 	case *evidence.Checks:
@@ -57,6 +59,7 @@ func crewText(result any) string {
 		for _, report := range r {
 			writeCrewWorker(&b, report)
 		}
+		return cmp.Or(b.String(), "No worker has run here.\n")
 	}
 	return b.String()
 }
@@ -75,6 +78,7 @@ func writeCrewStatus(b *strings.Builder, s workgroup.Status) {
 		b.WriteString("\n")
 	}
 	if s.Phase == workgroup.Analysis {
+		writeCrewList(b, "Files", s.Files)
 		for i, wave := range s.Waves {
 			fmt.Fprintf(b, "Wave %d: %s\n", i+1, strings.Join(wave, ", "))
 		}
@@ -82,10 +86,26 @@ func writeCrewStatus(b *strings.Builder, s workgroup.Status) {
 	if s.HeadMoved {
 		fmt.Fprintf(b, "HEAD has moved since the checkpoint %.12s.\n", *s.Checkpoint)
 	}
-	if len(s.Blockers) > 0 {
-		fmt.Fprintf(b, "Missing:\n  - %s\n", strings.Join(s.Blockers, "\n  - "))
+	const mostUnlisted = 10
+	if n := len(s.Unlisted) - mostUnlisted; n > 0 {
+		s.Unlisted = append(s.Unlisted[:mostUnlisted:mostUnlisted], fmt.Sprintf("and %d more", n))
 	}
+	writeCrewList(b, "Changed, and left out of commits unless added with `rigger crew wg change-set --reopen`", s.Unlisted)
+	var findings []string
+	for _, f := range s.OpenFindings {
+		if !f.Severity.Serious() || s.Phase != workgroup.Review { // else it is among the blockers
+			findings = append(findings, f.String())
+		}
+	}
+	writeCrewList(b, "Open findings", findings)
+	writeCrewList(b, "Missing", s.Blockers)
 	fmt.Fprintf(b, "Next: %s\n", s.NextAction)
+}
+
+func writeCrewList(b *strings.Builder, title string, items []string) {
+	if len(items) > 0 {
+		fmt.Fprintf(b, "%s:\n  - %s\n", title, strings.Join(items, "\n  - "))
+	}
 }
 
 func writeCrewRun(b *strings.Builder, r *evidence.Run, withOutput bool) {

@@ -20,7 +20,7 @@ func (c *crewCLI) workerCmd() *cobra.Command {
 			return nil, worker.Supervise(ctx, call.project, call.args[0], c.out)
 		})
 	supervise.Hidden = true
-	return c.group("worker", "Run the claude and codex programs as workers",
+	return crewGroup("worker", "Run the claude and codex programs as workers", c.answerText,
 		c.spawnCmd(), c.followUpCmd(), c.waitCmd(), supervise,
 		c.command("interrupt LINEAGE", "Stop a worker and all that it started; delete nothing", `rigger crew worker interrupt "$worker"`,
 			func(call crewCall) (any, error) { return worker.Interrupt(call.ctx, call.project, call.args[0]) }),
@@ -82,7 +82,7 @@ func (c *crewCLI) leaseCmd() *cobra.Command {
 			})
 		}
 	}
-	return c.group("lease", "Keep the records of reusable workers and their files", c.leasePutCmd(),
+	return crewGroup("lease", "Keep the records of reusable workers and their files", c.answerJSON, c.leasePutCmd(),
 		c.operation("check LINEAGE", "Say whether a recorded worker may be resumed now", "rigger crew lease check builder-1",
 			onLease(func(tx *store.Tx, l lease.Lease) (any, error) { return roster.Check(tx, l) })),
 		c.operation("touch LINEAGE", "Note a use, and start the lease afresh", "rigger crew lease touch builder-1",

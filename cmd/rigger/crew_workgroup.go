@@ -8,13 +8,14 @@ import (
 
 	"rigger/internal/crew/brief"
 	"rigger/internal/crew/output"
+	"rigger/internal/crew/roster"
 	"rigger/internal/crew/store"
 	"rigger/internal/crew/wire"
 	"rigger/internal/crew/workgroup"
 )
 
 func (c *crewCLI) workGroupCmd() *cobra.Command {
-	return c.selectable(c.group("wg", "Carry a goal through its phases and gates",
+	return c.selectable(crewGroup("wg", "Carry a goal through its phases and gates", c.answerText,
 		c.command("status", "Say where the work stands, what blocks it and what to do next", "rigger crew wg status",
 			func(call crewCall) (any, error) {
 				return call.view(func(tx *store.Tx) (any, error) { return workgroup.Describe(call.ctx, tx, c.workgroup) })
@@ -27,7 +28,7 @@ func (c *crewCLI) workGroupCmd() *cobra.Command {
 			func(call crewCall) (any, error) {
 				return call.view(func(tx *store.Tx) (any, error) { return workgroup.List(tx) })
 			}),
-		c.newGroupCmd(), c.changeSetCmd(), c.gateCmd(), c.checkpointCmd(), c.commitCmd(), c.groupCapsuleCmd(), c.handoffCmd(),
+		c.newGroupCmd(), c.changeSetCmd(), c.gateCmd(), c.checkpointCmd(), c.commitCmd(), c.assignCmd(), c.groupCapsuleCmd(), c.handoffCmd(),
 		c.command("advance", "Move from building to the audit", "rigger crew wg advance", c.step((*workgroup.Group).Advance)),
 		c.command("close", "Finish a WorkGroup that has passed Gate 3", "rigger crew wg close", c.step((*workgroup.Group).Close)),
 		c.command("pause", "Stop the work until it is resumed", "rigger crew wg pause", c.step((*workgroup.Group).Pause)),
@@ -83,12 +84,36 @@ func (c *crewCLI) newGroupCmd() *cobra.Command {
 }
 
 func (c *crewCLI) changeSetCmd() *cobra.Command {
-	return c.command("change-set", "Record the nodes and files that the work will touch",
+	var reopen bool
+	cmd := c.command("change-set", "Record the nodes and files that the work will touch",
 		`echo '{"risk":"high","nodes":[{"id":"Auth","label":"Login limits","depends_on":[],
   "files":["limit.sh","limit_test.sh"],"lines":120}]}' | rigger crew wg change-set`,
 		withRequest(func(call crewCall, impact workgroup.Impact) (any, error) {
-			return c.step(func(g *workgroup.Group) error { return g.SetChangeSet(impact) })(call)
+			return c.step(func(g *workgroup.Group) error {
+				if reopen && g.Phase != workgroup.Analysis {
+					if err := g.Reopen(); err != nil {
+						return err
+					}
+				}
+				return g.SetChangeSet(impact)
+			})(call)
 		}))
+	cmd.Flags().BoolVar(&reopen, "reopen", false, "replace an approved change set; Gates 1 and 2 must be passed again, and evidence stays")
+	return cmd
+}
+
+func (c *crewCLI) assignCmd() *cobra.Command {
+	var warm string
+	cmd := c.operation("dispatch", "Choose who does a unit of work, given the leases and the stage, and record it",
+		`echo '{"routing":{"role":"builder","owned_files":["limit.sh","limit_test.sh"],
+  "trivial":false,"blocking":false,"coupling":"independent","sensitivity":"normal",
+  "inheritance":{"affinity":"high","safe":true,"within_budget":true,"full_supported":true}},
+  "adapt":{"provider":"claude","capabilities":["spawn","follow-up","fork"]}}' | rigger crew wg dispatch`,
+		withRequest(func(call crewCall, u roster.Unit) (any, error) {
+			return c.inGroup(func(_ crewCall, tx *store.Tx, g *workgroup.Group) (any, error) { return roster.Assign(tx, g, u, warm) })(call)
+		}))
+	cmd.Flags().StringVar(&warm, "lineage", "", "the `id` of a recorded worker that might be resumed")
+	return cmd
 }
 
 func (c *crewCLI) gateCmd() *cobra.Command {

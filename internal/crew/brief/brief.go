@@ -176,13 +176,10 @@ func (d *draft) forBuilder(t Task) error {
 	if _, err := ownership.Resolve(d.tx.Root, "--file", t.Files); err != nil {
 		return err
 	}
-	for _, file := range t.Files {
-		if !ownership.Lexical(files...).Covers(file) {
-			return wire.Invalid("a --file is not among the node's files")
-		}
-		d.OwnedFiles = wire.Set(d.OwnedFiles, []string{ownership.Clean(file)})
+	if !ownership.Lexical(files...).CoversAll(t.Files) {
+		return wire.Invalid("a --file is not among the node's files")
 	}
-	if len(t.Files) == 0 {
+	if d.OwnedFiles = ownership.Cleaned(t.Files); len(t.Files) == 0 {
 		d.OwnedFiles = files
 	}
 	if len(d.OwnedFiles) == 0 {
@@ -280,7 +277,7 @@ func (d *draft) seal() (*capsule.Sealed, error) {
 	}
 	sealed, err := capsule.Seal(capsule.Request{Capsule: wire.Generic(c), ArtifactPath: &path})
 	if err == nil && (moved || sealed.Externalized) {
-		d.tx.Save(path, d.Evidence)
+		d.tx.Save(path, wire.Object{"schema": "rigger.capsule-evidence/v1", "evidence": d.Evidence})
 	}
 	return sealed, err
 }

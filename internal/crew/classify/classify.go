@@ -98,10 +98,7 @@ func (r Request) AllFiles() []string {
 	for _, node := range r.Nodes {
 		files = append(files, node.Files...)
 	}
-	for i, file := range files {
-		files[i] = ownership.Clean(file)
-	}
-	return wire.Set(files)
+	return ownership.Cleaned(files)
 }
 
 func (r Request) tier() int {

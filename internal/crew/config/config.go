@@ -74,7 +74,7 @@ func Parse(data []byte) (Config, error) {
 	}
 	object, err := wire.Parse(data)
 	if schema, ok := object["schema"].(string); ok && schema != Schema {
-		return c, wire.Errorf("UNSUPPORTED_SCHEMA", "%s is not in the format %s; upgrade rigger", Path, Schema)
+		return c, wire.Unsupported(Path, Schema)
 	}
 	if err == nil {
 		err = wire.Bind(object, &c)

@@ -21,10 +21,13 @@ type Request struct {
 	Rollout      rollout.Request  `json:"rollout"`
 	Lineage      *lineage.Request `json:"lineage"`
 	ResultPolicy *output.Request  `json:"result_policy"`
-	Adapt        *struct {
-		adapt.Host
-		Mode route.Mode `json:"mode"`
-	} `json:"adapt"`
+	Adapt        *Host            `json:"adapt"`
+}
+
+// A Host is a request to adapt, whose mode need not be given.
+type Host struct {
+	adapt.Host
+	Mode route.Mode `json:"mode"`
 }
 
 // A Result holds each decision under the key of its request.
@@ -34,6 +37,7 @@ type Result struct {
 	Lineage      *lineage.Verdict `json:"lineage,omitempty"`
 	ResultPolicy *output.Policy   `json:"result_policy,omitempty"`
 	Adapt        *adapt.Result    `json:"adapt,omitempty"`
+	Recommended  route.Decision   `json:"-"` // followed or not
 }
 
 // Dispatch decides for a unit of the project at root. A safety error in any
@@ -53,7 +57,7 @@ func Dispatch(r Request, root string, c config.Config) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	r.Rollout.Actual, r.Rollout.Recommended = actual.Mode, &recommended.Mode
+	r.Rollout.Actual, r.Rollout.Recommended, result.Recommended = actual.Mode, &recommended.Mode, recommended
 	if result.Rollout, err = rollout.Select(r.Rollout, c); err != nil {
 		return Result{}, err
 	}

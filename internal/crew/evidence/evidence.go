@@ -121,7 +121,9 @@ func record(ctx context.Context, p *store.Project, id string, e workgroup.Eviden
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(log.Name())
+	if os.Remove(log.Name()) != nil { // at once where the system allows it, so that a kill leaves nothing
+		defer os.Remove(log.Name())
+	}
 	defer log.Close()
 	if err := run.execute(ctx, p.Root, cmd, log); err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ func Get(tx *store.Tx, id string) (Lease, error) {
 	case err != nil:
 		return l, err
 	case !found:
-		return l, wire.Errorf("UNKNOWN_PROVENANCE", "that lineage has no record here; start a fresh worker from a capsule")
+		return l, wire.Errorf(lineage.Unknown, "that lineage has no record here; start a fresh worker from a capsule")
 	case l.Lineage.ID != id:
 		return l, store.Damaged(path(id))
 	}

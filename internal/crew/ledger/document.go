@@ -5,6 +5,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,10 @@ type document struct {
 
 func open(tx *store.Tx, name, title string) (*document, error) {
 	data, err := tx.Read(name)
-	return parse(name, title, data), err
+	return parse(name, title, data), cmp.Or(err, wire.CheckStamp(name, schema(title), data))
 }
+
+func schema(title string) string { return "rigger.crew-" + strings.ToLower(title) + "/v1" }
 
 func parse(name, title string, data []byte) *document {
 	d := &document{name: name, end: "\n"}
@@ -33,7 +36,7 @@ func parse(name, title string, data []byte) *document {
 	}
 	text := string(wire.Text(data))
 	if strings.TrimSpace(text) == "" {
-		text = "# " + title + "\n"
+		text = "# " + title + "\n\n" + wire.Stamp(schema(title)) + "\n"
 	}
 	if strings.Contains(text, "\r\n") {
 		d.end = "\r\n"

@@ -9,13 +9,12 @@ import (
 
 const trackerPath = store.Dir + "/tracker.md"
 
-// The statuses of a node.
+// The statuses that Crew gives a node. [ISSUE] is for people to set.
 const (
 	Todo      = "[TODO]"
 	NeedsSpec = "[NEEDS_SPEC]"
 	WIP       = "[WIP]"
 	Verified  = "[VERIFIED]"
-	Issue     = "[ISSUE]"
 )
 
 // A Row is one node's line in the tracker. Its cells are Markdown.

@@ -74,8 +74,11 @@ const (
 	Invalid   = "INVALID"
 )
 
-// Contamination is the code for a reviewer that would share a builder's context.
-const Contamination = "REVIEW_LINEAGE_CONTAMINATION"
+// These reasons are also codes of errors.
+const (
+	Unknown       = "UNKNOWN_PROVENANCE"           // there is no sound record
+	Contamination = "REVIEW_LINEAGE_CONTAMINATION" // a reviewer would share a builder's context
+)
 
 // A Verdict is a lineage's state and the reasons for it.
 type Verdict struct {
@@ -92,7 +95,7 @@ func Check(r Request) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if err != nil || wire.Bind(r.Lineage, &record) != nil {
-		return Verdict{Invalid, []string{"UNKNOWN_PROVENANCE"}}, nil
+		return Verdict{Invalid, []string{Unknown}}, nil
 	}
 	return Evaluate(record, current, wire.Or(r.Now, wire.Now())), nil
 }

@@ -28,7 +28,7 @@ func (h Handoff) Render() ([]byte, error) {
 		return nil, wire.Invalid("remaining_work must be given when status is partial, and only then")
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n\n## Phase\n\n%s\n\n## Status\n\n%s\n", Markdown(h.TaskID), h.Phase, h.Status)
+	fmt.Fprintf(&b, "# %s\n\n%s\n\n## Phase\n\n%s\n\n## Status\n\n%s\n", Markdown(h.TaskID), wire.Stamp("rigger.handoff/v1"), h.Phase, h.Status)
 	Section(&b, "Owned Files", h.OwnedFiles)
 	Section(&b, "Findings", h.Findings)
 	switch h.Status {

@@ -42,7 +42,7 @@ func TestExcerptsAreBounded(t *testing.T) {
 
 func TestHandoffKeepsTextAsText(t *testing.T) {
 	got, err := Handoff{TaskID: "T1", Phase: "2A", Status: "partial", Findings: []string{"a\n## Status <!--"}, RemainingWork: []string{"b"}}.Render()
-	const want = "# T1\n\n## Phase\n\n2A\n\n## Status\n\npartial\n\n## Owned Files\n\nNone.\n\n## Findings\n\n- a \\#\\# Status \\<!--\n\n" +
+	const want = "# T1\n\n<!-- rigger.handoff/v1 -->\n\n## Phase\n\n2A\n\n## Status\n\npartial\n\n## Owned Files\n\nNone.\n\n## Findings\n\n- a \\#\\# Status \\<!--\n\n" +
 		"## Remaining Work\n\n- b\n\n## Next Phase Inputs\n\nNone.\n"
 	if string(got) != want || err != nil {
 		t.Errorf("got %q, %v", got, err)

@@ -25,8 +25,12 @@ func Reviews(role string) bool { return named(role, "reviewer") }
 func OnlyReads(role string) bool { return named(role, "reviewer", "analyst") }
 
 func named(role string, words ...string) bool {
-	parts := strings.FieldsFunc(strings.ToLower(role), func(r rune) bool { return r == '-' || r == '_' })
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+	return slices.ContainsFunc(Words(role), func(part string) bool { return slices.Contains(words, part) })
+}
+
+// Words returns the parts of a role's name, in lower case.
+func Words(role string) []string {
+	return strings.FieldsFunc(strings.ToLower(role), func(r rune) bool { return r == '-' || r == '_' })
 }
 
 // A Scope is a set of files and folders, spelled so that they can be compared.
@@ -37,13 +41,21 @@ func Lexical(paths ...string) Scope {
 	scope := make(Scope, len(paths))
 	for i, p := range paths {
 		// Upper case first, so that letters with two lower cases meet.
-		scope[i] = strings.ToLower(strings.ToUpper(norm.NFC.String(Clean(p))))
+		scope[i] = strings.ToLower(strings.ToUpper(norm.NFC.String(clean(p))))
 	}
 	return scope
 }
 
-// Clean returns the shortest spelling of a path, with forward slashes.
-func Clean(p string) string { return path.Clean(strings.ReplaceAll(p, `\`, "/")) }
+// Cleaned returns the shortest spellings of paths, with forward slashes, each once.
+func Cleaned(paths []string) []string {
+	cleaned := make([]string, len(paths))
+	for i, p := range paths {
+		cleaned[i] = clean(p)
+	}
+	return wire.Set(cleaned)
+}
+
+func clean(p string) string { return path.Clean(strings.ReplaceAll(p, `\`, "/")) }
 
 // Resolve returns the scope of paths in the project at root, following links.
 // field names the paths in an error.
@@ -58,7 +70,7 @@ func Resolve(root, field string, paths []string) (Scope, error) {
 			return nil, wire.Errorf("INVALID_OWNERSHIP_PATH",
 				"%s[%d] must be a relative path with no .., colon, control character or outer space", field, i)
 		}
-		target, ok := follow(root, Clean(p))
+		target, ok := follow(root, clean(p))
 		if !ok || !folders.Within(root, target) {
 			return nil, wire.Errorf("INVALID_OWNERSHIP_PATH", "%s[%d] goes through a link that leaves the project or loops", field, i)
 		}
@@ -101,6 +113,11 @@ func follow(dir, p string) (string, bool) {
 
 // Covers reports whether a file is in s, or in a folder of s.
 func (s Scope) Covers(file string) bool { return s.holdsAny(Lexical(file)) }
+
+// CoversAll is [Scope.Covers] for several files.
+func (s Scope) CoversAll(files []string) bool {
+	return !slices.ContainsFunc(files, func(file string) bool { return !s.Covers(file) })
+}
 
 // Overlaps reports whether a path of one scope equals, or is a folder above, a
 // path of the other.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,18 +18,21 @@ type claude struct{}
 func (claude) Args(_ context.Context, t Turn) ([]string, error) {
 	// Only a short list of tools makes a worker read-only. A permission mode
 	// gives way to the user's settings, and MCP tools come on top of any list.
-	tools, mode, settings := "Read,Grep,Glob", "dontAsk", wire.Object{"disableAllHooks": true}
+	tools, mode, rules := "Read,Grep,Glob", "dontAsk", map[string][]string{}
 	if t.Writes {
 		tools, mode = tools+",Edit,Write,Bash", "acceptEdits"
-		var allow []string
 		for _, rigger := range wire.Set([]string{t.Rigger, "rigger"}) {
-			allow = append(allow, "Bash("+rigger+" crew evidence *)", "Bash("+rigger+" crew spec *)")
+			rules["allow"] = append(rules["allow"], "Bash("+rigger+" crew evidence *)", "Bash("+rigger+" crew spec *)")
 		}
-		settings["permissions"] = wire.Object{"allow": allow}
+	} else {
+		for _, pattern := range t.Hidden {
+			rules["deny"] = append(rules["deny"], "Read(./"+pattern+")")
+		}
 	}
+	settings := wire.Canonical(wire.Object{"disableAllHooks": true, "permissions": rules})
 	args := []string{
 		"--print", "--output-format", "stream-json", "--verbose", "--tools", tools, "--permission-mode", mode,
-		"--strict-mcp-config", "--no-chrome", "--settings", strings.TrimSpace(string(wire.Line(settings))),
+		"--strict-mcp-config", "--no-chrome", "--settings", string(settings),
 	}
 	for _, option := range [][2]string{{"--model", t.Model}, {"--effort", t.Effort}, {"--resume", t.Session}} {
 		if option[1] != "" {

@@ -29,6 +29,10 @@ func (codex) Args(ctx context.Context, t Turn) ([]string, error) {
 	for feature := range strings.FieldsSeq("multi_agent multi_agent_v2 apps plugins hooks browser_use computer_use") {
 		settings = append(settings, "features."+feature+"=false")
 	}
+	for _, mark := range t.Marks { // the user's policy may pass on nothing
+		name, value, _ := strings.Cut(mark, "=")
+		settings = append(settings, "shell_environment_policy.set."+name+"="+quote(value))
+	}
 	if t.Effort != "" {
 		settings = append(settings, "model_reasoning_effort="+quote(t.Effort))
 	}

@@ -21,7 +21,9 @@ type Turn struct {
 	Session       string // to resume or fork, and "" to start cold
 	Fork          bool
 	Model, Effort string
-	Rigger        string // how the worker's shell spells this binary
+	Rigger        string   // how the worker's shell spells this binary
+	Marks         []string // NAME=VALUE: variables that every command of the worker must see
+	Hidden        []string // patterns of files that a reader is not to read, where the host can forbid it
 }
 
 // A Provider is one host.

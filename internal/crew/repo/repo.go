@@ -21,7 +21,6 @@ import (
 	"rigger/digest"
 	"rigger/internal/crew/store"
 	"rigger/internal/crew/wire"
-	"rigger/internal/folders"
 )
 
 // A Tree maps each file that git does not ignore, outside .crew, to a digest of it.
@@ -112,7 +111,7 @@ func sum(ctx context.Context, name string, buffer []byte) (string, error) {
 }
 
 func list(ctx context.Context, root string) ([]string, error) {
-	if tracked(root) {
+	if store.Repository(root) != "" {
 		out, err := git(ctx, root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 		return fields(out), err
 	}
@@ -124,11 +123,6 @@ func list(ctx context.Context, root string) ([]string, error) {
 		return err
 	})
 	return names, err
-}
-
-func tracked(root string) bool {
-	_, ok := folders.Nearest(root, ".git")
-	return ok
 }
 
 func fields(out string) []string { return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }) }
@@ -147,11 +141,24 @@ func Diff(ctx context.Context, root, since string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	untracked, err := git(ctx, root, "ls-files", "-z", "--others", "--exclude-standard", "--", ".", outside)
-	for _, name := range fields(untracked) {
+	added, err := untracked(ctx, root, ".", outside)
+	for _, name := range added {
 		diff += "New file, to be read whole: " + name + "\n"
 	}
 	return diff, err
+}
+
+func untracked(ctx context.Context, root string, paths ...string) ([]string, error) {
+	out, err := git(ctx, root, append([]string{"ls-files", "-z", "--others", "--exclude-standard", "--"}, paths...)...)
+	return fields(out), err
+}
+
+// Uncommitted returns the files under dir that differ from HEAD. It serves
+// advice only, so where git cannot say, there are none.
+func Uncommitted(ctx context.Context, root, dir string) []string {
+	changed, _ := git(ctx, root, "diff", "--name-only", "-z", "--no-renames", "--relative", "HEAD", "--", dir)
+	added, _ := untracked(ctx, root, dir)
+	return wire.Set(fields(changed), added)
 }
 
 // Commit commits the changes under exactly these paths, whatever else is staged.

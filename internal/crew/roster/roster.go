@@ -37,7 +37,7 @@ type Recruit struct {
 // Instructions returns the prompt of one of the product's roles, so that a
 // headless worker and a host's own subagent are told the same.
 func Instructions(role string) string {
-	for _, word := range strings.FieldsFunc(strings.ToLower(role), func(r rune) bool { return r == '-' || r == '_' }) {
+	for _, word := range ownership.Words(role) {
 		if ownership.Writes(word) {
 			word = "builder"
 		}

@@ -20,6 +20,9 @@ func (Mode) Values() []string {
 	return []string{"local", "resume", "inherit-full", "inherit-recent", "fresh-capsule", "coordinated-team"}
 }
 
+// Inherits reports whether a worker of this mode starts with another's conversation.
+func (m Mode) Inherits() bool { return m == InheritFull || m == InheritRecent }
+
 // A Reason is why a mode was chosen.
 type Reason string
 

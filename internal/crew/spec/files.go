@@ -13,7 +13,10 @@ import (
 	"rigger/internal/crew/wire"
 )
 
-const dir = store.Dir + "/specs"
+const (
+	dir    = store.Dir + "/specs"
+	schema = "rigger.spec/v1"
+)
 
 // Path returns the place of a node's spec.
 func Path(node string) string { return dir + "/" + node + ".md" }
@@ -34,7 +37,7 @@ func Load(tx *store.Tx, node string) (*Spec, error) {
 		s.problem(0, "does not exist; start it with: rigger crew spec new %s", node)
 		return s, err
 	}
-	return Parse(node, data), nil
+	return Parse(node, data), wire.CheckStamp(Path(node), schema, data)
 }
 
 // Find reads the specs named by NodeID or by path, or all of them if none is named.
@@ -96,6 +99,8 @@ const outline = `# %[1]s: %[2]s
 **Updated:** %[3]s
 **Status:** Draft
 
+%[4]s
+
 ## Rules & Decisions
 
 <!-- At least one line: what must hold, and why it was chosen. -->
@@ -127,6 +132,6 @@ func New(tx *store.Tx, node, title string) (string, error) {
 	if title = output.Markdown(title); title == "" {
 		title = node
 	}
-	tx.Write(Path(node), fmt.Appendf(nil, outline, node, title, tx.Now.Format(time.DateOnly)))
+	tx.Write(Path(node), fmt.Appendf(nil, outline, node, title, tx.Now.Format(time.DateOnly), wire.Stamp(schema)))
 	return Path(node), err
 }

@@ -4,6 +4,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -50,15 +51,32 @@ func Open(dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Root: dir, Dir: dir, Worker: os.Getenv(WorkerVariable)}
-	if root, ok := folders.Nearest(dir, Dir, ".git"); ok {
-		p.Root = root
+	p := &Project{Dir: dir, Worker: os.Getenv(WorkerVariable)}
+	// Both lie at or above dir, so the longer is the nearer.
+	own, _ := folders.Nearest(dir, Dir)
+	if repository := Repository(dir); len(own) < len(repository) {
+		own = repository
 	}
+	p.Root = cmp.Or(own, dir)
 	data, err := p.Peek().Read(config.Path)
 	if err == nil {
 		p.Config, err = config.Parse(data)
 	}
 	return p, err
+}
+
+// Repository returns the git checkout that dir is in, or "". An empty .git does
+// not count: Codex's sandbox puts one in each folder that it may write, /tmp included.
+func Repository(dir string) string {
+	for {
+		root, ok := folders.Nearest(dir, ".git")
+		if entries, err := os.ReadDir(filepath.Join(root, ".git")); !ok || err != nil || len(entries) > 0 {
+			return root
+		}
+		if dir = filepath.Dir(root); dir == root {
+			return ""
+		}
+	}
 }
 
 // Path returns the place on disk of a slash-separated path in the project.
@@ -184,7 +202,7 @@ func (tx *Tx) Load(name, schema string, v any) (bool, error) {
 func Decode(name string, data []byte, schema string, v any) error {
 	var head struct{ Schema string }
 	if json.Unmarshal(data, &head) == nil && head.Schema != "" && head.Schema != schema {
-		return wire.Errorf("UNSUPPORTED_SCHEMA", "%s is not in the format %s; upgrade rigger", name, schema)
+		return wire.Unsupported(name, schema)
 	}
 	if head.Schema == "" || json.Unmarshal(data, v) != nil {
 		return Damaged(name)

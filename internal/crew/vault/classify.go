@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"rigger/digest"
+	"rigger/internal/crew/classify"
 	"rigger/internal/crew/wire"
 )
 
@@ -53,10 +54,10 @@ type Decision struct {
 
 // Classify returns the first rule that matches.
 func Classify(r Request) (Decision, error) {
-	severity, _ := r.Severity.(string)
-	severity = strings.ToUpper(severity)
-	if r.Severity != nil && !slices.Contains([]string{"LOW", "MEDIUM", "HIGH", "CRITICAL"}, severity) {
-		return Decision{}, wire.Errorf("INVALID_SEVERITY", "severity must be LOW, MEDIUM, HIGH or CRITICAL")
+	given, _ := r.Severity.(string)
+	severity, err := classify.ParseSeverity("severity", given)
+	if r.Severity != nil && err != nil {
+		return Decision{}, err
 	}
 	d := r.Delta.normalized()
 	previous := slices.Clone(r.Previous)
@@ -86,13 +87,13 @@ func Classify(r Request) (Decision, error) {
 	return decision, nil
 }
 
-func (p Proposal) urgency(severity, category string) Decision {
+func (p Proposal) urgency(severity classify.Severity, category string) Decision {
 	switch {
 	case p.ExplicitSave:
 		return Decision{Action: "flush", Reason: "EXPLICIT_SAVE"}
 	case p.InterruptionSensitive:
 		return Decision{Action: "flush", Reason: "INTERRUPTION_SENSITIVE"}
-	case severity == "HIGH" || severity == "CRITICAL":
+	case severity.Serious():
 		return Decision{Action: "flush", Reason: "HIGH_RISK"}
 	case category == "correction" || category == "deprecation":
 		return Decision{Action: "flush", Reason: "DURABILITY_REQUIRED"}

@@ -11,6 +11,7 @@ import (
 
 	"rigger/internal/crew/lease"
 	"rigger/internal/crew/lineage"
+	"rigger/internal/crew/output"
 	"rigger/internal/crew/provider"
 	"rigger/internal/crew/repo"
 	"rigger/internal/crew/roster"
@@ -31,6 +32,10 @@ func Wait(ctx context.Context, p *store.Project, id string, timeout time.Duratio
 	switch {
 	case t.State == Running:
 		e.Code, e.Message = "WAIT_TIMEOUT", "the worker is still running; wait again or interrupt it"
+		// A host that cannot reach its model retries for ever.
+		if l, err := lease.Get(p.Peek(), id); err == nil {
+			t.Summary, t.Truncated = output.Head(t.outcome(p, l).Failure)
+		}
 	case len(t.Strays) > 0:
 		e.Code, e.Missing = "WRITER_SCOPE_VIOLATION", t.Strays
 		e.Message = "these files changed and the worker does not own them, so its evidence does not count; look them over and build again"

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rigger/internal/crew/lease"
+	"rigger/internal/crew/lineage"
 	"rigger/internal/crew/output"
 	"rigger/internal/crew/ownership"
 	"rigger/internal/crew/process"
@@ -32,11 +33,7 @@ func (t *turn) settle(ctx context.Context, p *store.Project, interrupted bool, f
 		if err != nil {
 			return err
 		}
-		host := provider.Named(string(l.Lineage.Platform))
-		if host == nil {
-			return store.Damaged(t.file("turn.json"))
-		}
-		o := t.outcome(p, host)
+		o := t.outcome(p, l)
 		// A writer whose changes cannot be looked at has not shown that it kept to its files.
 		if failure = cmp.Or(failure, scanErr); failure != nil {
 			o.Ended, o.Succeeded, o.Failure = true, false, failure.Error()
@@ -192,7 +189,7 @@ func bury(ctx context.Context, p *store.Project, id string) (*turn, error) {
 func buryAll(ctx context.Context, p *store.Project) error {
 	ids, err := p.Peek().List(store.Local + "/workers")
 	for _, id := range ids {
-		if _, err := bury(ctx, p, id); err != nil && wire.Code(err) != "UNKNOWN_PROVENANCE" {
+		if _, err := bury(ctx, p, id); err != nil && wire.Code(err) != lineage.Unknown {
 			return err
 		}
 	}

@@ -89,7 +89,7 @@ func self() string {
 func (t *turn) fork(tx *store.Tx, l *lease.Lease, id string) error {
 	l.Lineage.ParentID = nil
 	parent, err := lease.Get(tx, id)
-	if wire.Code(err) == "UNKNOWN_PROVENANCE" {
+	if wire.Code(err) == lineage.Unknown {
 		t.Reasons = append(t.Reasons, route.CapabilityFallback)
 		return nil
 	}
@@ -107,7 +107,7 @@ func (t *turn) fork(tx *store.Tx, l *lease.Lease, id string) error {
 		t.Reasons = append(t.Reasons, route.SensitivityIsolation)
 		return nil
 	}
-	inherited := len(slices.DeleteFunc(running, func(other lease.Lease) bool { return !other.Writes() || other.Lineage.Mode != route.InheritFull }))
+	inherited := len(slices.DeleteFunc(running, func(other lease.Lease) bool { return !other.Writes() || !other.Lineage.Mode.Inherits() }))
 	// If the parent's last turn reported no usage, both would later count it.
 	if last == nil || last.State == Running || last.Usage == nil || !last.resumable(tx, parent) || !theirs.Resumable ||
 		theirs.Platform != mine.Platform || theirs.WorkGroupID != mine.WorkGroupID || l.Writes() && inherited >= tx.Config.MaxActiveInherited {
@@ -203,6 +203,9 @@ func (t *turn) prompt() string {
 // start takes the lease and begins the next turn.
 func (t *turn) start(tx *store.Tx, l lease.Lease, capsuleBytes int) (Started, error) {
 	r := l.Lineage
+	if hostOf(l) == nil {
+		return Started{}, wire.Errorf(lineage.Unknown, "the record names neither claude nor codex; spawn a fresh worker")
+	}
 	if err := makeRoom(tx, l); err != nil {
 		return Started{}, err
 	}
@@ -215,11 +218,11 @@ func (t *turn) start(tx *store.Tx, l lease.Lease, capsuleBytes int) (Started, er
 		tx.Discard()
 		return Started{Decision: fallback(route.Local)}, nil
 	}
-	if g, _ := workgroup.Find(tx, r.WorkGroupID); g != nil && provider.Named(string(r.Platform)).Mocked() {
+	if g, _ := workgroup.Find(tx, r.WorkGroupID); g != nil && hostOf(l).Mocked() {
 		g.MarkSynthetic()
 	}
 	t.Result = Result{Lineage: r.ID, Turn: t.Turn + 1, State: Running, Mode: t.Mode, Reasons: route.Ordered(t.Reasons...), Strays: []string{}}
-	t.Artifact = fmt.Sprintf("%s/workers/%s-%d.jsonl", store.Artifacts, r.ID, t.Turn)
+	t.Artifact = fmt.Sprintf("%s/%s-%d.jsonl", outputFolder, r.ID, t.Turn)
 	t.Root, t.Program, t.StartedAt, t.Process, t.Tree, t.Reply = tx.Root, program, tx.Now, process.ID{}, "", ""
 	t.save(tx)
 	telemetry.Note(tx, r.WorkGroupID, telemetry.Event{

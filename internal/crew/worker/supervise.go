@@ -22,6 +22,7 @@ import (
 	"rigger/internal/crew/route"
 	"rigger/internal/crew/store"
 	"rigger/internal/crew/wire"
+	"rigger/internal/crew/workgroup"
 )
 
 // Supervise runs a lineage's pending turn to its end and records the result.
@@ -87,23 +88,24 @@ func (t *turn) run(ctx context.Context, p *store.Project, l lease.Lease) error {
 	if err != nil {
 		return err
 	}
-	host := provider.Named(string(l.Lineage.Platform))
-	if err := t.attempt(ctx, p, l, host); err != nil || t.Session == "" || ctx.Err() != nil {
+	if err := t.attempt(ctx, p, l); err != nil || t.Session == "" || ctx.Err() != nil {
 		return err
 	}
 	// The host has lost the session if it started none, or one that knows nothing.
-	if o := t.outcome(p, host); o.Session == "" || t.Mode == route.Resume && o.Session != t.Session {
+	if o := t.outcome(p, l); o.Session == "" || t.Mode == route.Resume && o.Session != t.Session {
 		t.goCold()
-		return t.attempt(ctx, p, l, host)
+		return t.attempt(ctx, p, l)
 	}
 	return nil
 }
 
 // attempt runs the host once. How that went is for its output to say.
-func (t *turn) attempt(ctx context.Context, p *store.Project, l lease.Lease, host provider.Provider) error {
-	args, err := host.Args(ctx, provider.Turn{
+func (t *turn) attempt(ctx context.Context, p *store.Project, l lease.Lease) error {
+	marks := []string{store.WorkerVariable + "=" + t.Lineage, depthVariable + "=" + strconv.Itoa(t.Depth)}
+	args, err := hostOf(l).Args(ctx, provider.Turn{
 		Program: t.Program, Dir: p.Root, Writes: l.Writes(), Session: t.Session, Fork: t.Mode == route.InheritFull,
-		Model: wire.Or(l.Lineage.Model, ""), Effort: wire.Or(l.Lineage.Effort, ""), Rigger: self(),
+		Model: wire.Or(l.Lineage.Model, ""), Effort: wire.Or(l.Lineage.Effort, ""), Rigger: self(), Marks: marks,
+		Hidden: []string{workgroup.Folder("*") + "/handoffs/**", outputFolder + "/**", store.Local + "/**"}, // what builders said
 	})
 	if err != nil {
 		return err
@@ -115,7 +117,7 @@ func (t *turn) attempt(ctx context.Context, p *store.Project, l lease.Lease, hos
 	defer log.Close()
 	cmd := exec.Command(t.Program, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.Root, strings.NewReader(t.prompt()), log, log
-	cmd.Env = append(provider.Environment(), store.WorkerVariable+"="+t.Lineage, depthVariable+"="+strconv.Itoa(t.Depth))
+	cmd.Env = append(provider.Environment(), marks...)
 	err = process.Run(ctx, cmd, func(id process.ID) {
 		t.Process = id
 		_ = t.update(ctx, p, func(*store.Tx) {}) // only needed if this supervisor is killed
@@ -136,13 +138,19 @@ func (t *turn) update(ctx context.Context, p *store.Project, more func(*store.Tx
 	})
 }
 
-func (t *turn) outcome(p *store.Project, host provider.Provider) provider.Outcome {
+// hostOf returns nil only if the record has been replaced since the worker started.
+func hostOf(l lease.Lease) provider.Provider { return provider.Named(string(l.Lineage.Platform)) }
+
+func (t *turn) outcome(p *store.Project, l lease.Lease) provider.Outcome {
 	log, err := os.Open(p.Path(t.Artifact))
 	if err != nil {
 		return provider.Outcome{}
 	}
 	defer log.Close()
-	return provider.Read(host, log)
+	if hostOf(l) == nil {
+		return provider.Outcome{Failure: "the lineage's record names another provider"}
+	}
+	return provider.Read(hostOf(l), log)
 }
 
 type snapshot struct {

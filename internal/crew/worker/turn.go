@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"rigger/digest"
+	"rigger/internal/crew/lineage"
 	"rigger/internal/crew/process"
 	"rigger/internal/crew/provider"
 	"rigger/internal/crew/route"
@@ -18,8 +19,9 @@ import (
 )
 
 const (
-	schema = "rigger.worker-turn/v1"
-	poll   = 50 * time.Millisecond
+	schema       = "rigger.worker-turn/v1"
+	outputFolder = store.Artifacts + "/workers"
+	poll         = 50 * time.Millisecond
 )
 
 // The states of a turn.
@@ -92,7 +94,7 @@ func load(tx *store.Tx, id string) (*turn, error) {
 	t, err := find(tx, id)
 	if t == nil && err == nil {
 		return nil, &wire.Error{
-			Code: "UNKNOWN_PROVENANCE", Message: "no worker of that lineage has run here; spawn a fresh one from a capsule",
+			Code: lineage.Unknown, Message: "no worker of that lineage has run here; spawn a fresh one from a capsule",
 			Result: Started{Decision: fallback(route.FreshCapsule)},
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rigger/digest"
+	"rigger/internal/crew/classify"
 	"rigger/internal/crew/lineage"
 	"rigger/internal/crew/output"
 	"rigger/internal/crew/ownership"
@@ -31,10 +32,10 @@ type Verdict struct {
 
 // A Finding is open until a later audit lists the same file and summary as resolved.
 type Finding struct {
-	Severity string `json:"severity" is:"required"`
-	File     string `json:"file" is:"max=512"`
-	Summary  string `json:"summary" is:"required filled max=2048"`
-	Resolved bool   `json:"resolved"`
+	Severity classify.Severity `json:"severity" is:"required"`
+	File     string            `json:"file" is:"max=512"`
+	Summary  string            `json:"summary" is:"required filled max=2048"`
+	Resolved bool              `json:"resolved"`
 }
 
 func (f Finding) String() string {
@@ -74,11 +75,11 @@ func (g *Group) RecordAudit(ctx context.Context, r Report) error {
 	}
 	audit.Findings = []Finding{}
 	for i, f := range r.Findings {
-		f = Finding{strings.ToUpper(f.Severity), output.Plain(f.File), output.Plain(f.Summary), f.Resolved}
-		if !slices.Contains([]string{"LOW", "MEDIUM", "HIGH", "CRITICAL"}, f.Severity) {
-			return wire.Errorf("INVALID_SEVERITY", "findings[%d].severity must be LOW, MEDIUM, HIGH or CRITICAL", i)
+		severity, err := classify.ParseSeverity(fmt.Sprintf("findings[%d].severity", i), string(f.Severity))
+		if err != nil {
+			return err
 		}
-		audit.Findings = append(audit.Findings, f)
+		audit.Findings = append(audit.Findings, Finding{severity, output.Plain(f.File), output.Plain(f.Summary), f.Resolved})
 	}
 	g.Audits = append(g.Audits, audit)
 	g.History = append(g.History, Note{g.tx.Now, "audit by " + r.Reviewer})
@@ -149,7 +150,7 @@ func (g *Group) OpenFindings() []Finding {
 				open = slices.Delete(open, i, i+1)
 			case !f.Resolved && i < 0:
 				open = append(open, f)
-			case !f.Resolved && f.serious():
+			case !f.Resolved && f.Severity.Serious():
 				open[i] = f
 			}
 		}
@@ -157,10 +158,8 @@ func (g *Group) OpenFindings() []Finding {
 	return open
 }
 
-func (f Finding) serious() bool { return f.Severity == "HIGH" || f.Severity == "CRITICAL" }
-
 func (g *Group) serious() []Finding {
-	return slices.DeleteFunc(g.OpenFindings(), func(f Finding) bool { return !f.serious() })
+	return slices.DeleteFunc(g.OpenFindings(), func(f Finding) bool { return !f.Severity.Serious() })
 }
 
 // wanting reports whether the audits call for a fix round.

@@ -6,7 +6,6 @@ import (
 
 	"rigger/internal/crew/lease"
 	"rigger/internal/crew/ownership"
-	"rigger/internal/crew/route"
 	"rigger/internal/crew/wire"
 )
 
@@ -15,13 +14,13 @@ import (
 func (g *Group) Enlist(l lease.Lease) error {
 	r := l.Lineage
 	parent := wire.Or(r.ParentID, "")
-	if parent == "" && (r.Mode == route.InheritFull || r.Mode == route.InheritRecent) {
+	if parent == "" && r.Mode.Inherits() {
 		parent = Lead
 	}
 	if parent != "" {
 		put(&g.Parents, r.ID, wire.Set(g.Parents[r.ID], []string{parent}))
 	}
-	if ownership.Writes(r.Role) || l.Writes() && (g.Phase == Build || g.Phase == Review) {
+	if ownership.Writes(r.Role) || l.Writes() && g.codeInPlay() {
 		g.Builders = wire.Set(g.Builders, []string{r.ID})
 	}
 	if ownership.Reviews(r.Role) {

@@ -71,6 +71,14 @@ func (g *Group) Cancel() error {
 	if g.Finished() || g.tx.Worker != "" {
 		return cmp.Or(g.tx.RequireLead(), g.require("cancel"))
 	}
+	if err := g.freeNodes(); err != nil {
+		return err
+	}
+	return g.finish(Cancelled)
+}
+
+// freeNodes puts back in the tracker what Gate 1 found there.
+func (g *Group) freeNodes() error {
 	tracker, err := ledger.OpenTracker(g.tx)
 	if err != nil {
 		return err
@@ -85,7 +93,7 @@ func (g *Group) Cancel() error {
 			tracker.Save(g.tx)
 		}
 	}
-	return g.finish(Cancelled)
+	return nil
 }
 
 func (g *Group) finish(status string) error {

@@ -8,12 +8,13 @@ import (
 
 	"rigger/internal/crew/output"
 	"rigger/internal/crew/store"
+	"rigger/internal/crew/wire"
 )
 
 // render returns WORKGROUP.md, which is for people and is never read back.
 func (g *Group) render() []byte {
 	var b strings.Builder
-	fmt.Fprintf(&b, "# %s\n\nRendered from state.json; edits here are lost.\n", output.Markdown(g.Goal))
+	fmt.Fprintf(&b, "# %s\n\n%s\n\nRendered from state.json; edits here are lost.\n", output.Markdown(g.Goal), wire.Stamp(schema))
 	output.Section(&b, "State", []string{
 		g.ID,
 		fmt.Sprintf("Phase %s, %s", g.Phase, g.Status),

@@ -109,9 +109,23 @@ type Impact struct {
 	Risk  classify.Risk `json:"risk"` // can only raise the WorkGroup's
 }
 
+// Reopen goes back to the analysis, for work that turns out to touch more than
+// was thought. Gates 1 and 2 must be passed again; evidence and audits stay.
+func (g *Group) Reopen() error {
+	if err := cmp.Or(g.tx.RequireLead(), g.require("reopening the change set", Specs, Build, Review)); err != nil {
+		return err
+	}
+	if err := g.freeNodes(); err != nil {
+		return err
+	}
+	g.Phase, g.SpecHashes = Analysis, map[string]digest.Digest{}
+	g.save("change set reopened")
+	return nil
+}
+
 // SetChangeSet records the analysis, and works out its waves and risk.
 func (g *Group) SetChangeSet(impact Impact) error {
-	if err := cmp.Or(g.tx.RequireLead(), g.require("the change set", Analysis)); err != nil {
+	if err := cmp.Or(g.tx.RequireLead(), g.require("the change set, unless it is given --reopen,", Analysis)); err != nil {
 		return err
 	}
 	if _, err := ownership.Resolve(g.tx.Root, "files", impact.Files); err != nil {
@@ -126,7 +140,7 @@ func (g *Group) SetChangeSet(impact Impact) error {
 		if slices.ContainsFunc(impact.Nodes[:i], func(other Node) bool { return strings.EqualFold(other.ID, n.ID) }) {
 			return wire.Invalid("%s.id repeats an earlier one", field)
 		}
-		n.Label, n.DependsOn, n.Files = output.Plain(n.Label), wire.Set(n.DependsOn), classify.Request{Files: n.Files}.AllFiles()
+		n.Label, n.DependsOn, n.Files = output.Plain(n.Label), wire.Set(n.DependsOn), ownership.Cleaned(n.Files)
 	}
 	g.ChangeSet.Nodes = impact.Nodes
 	whole := classify.Request{Files: impact.Files, Nodes: g.nodes()}
