@@ -12,7 +12,8 @@ import (
 // checkTurn covers all that one conversation shows.
 func (in installation) checkTurn() {
 	made := filepath.Join(in.project, "new.txt")
-	got := in.ask(in.host, "hello", in.host.shell("echo hello"), in.host.create(made))
+	prompt, useSkill := skillUse(in.host, "survey")
+	got := in.ask(in.host, prompt, append(useSkill, in.host.shell("echo hello"), in.host.create(made))...)
 	in.must(os.Remove(made))
 	in.wantNoComplaint(got)
 	in.checkHooks(got)
@@ -22,6 +23,7 @@ func (in installation) checkTurn() {
 		in.wantOnce(got, "Always measure twice.")
 	}
 	in.wantSent(got, in.skillListing(), "Reads code and reports what it finds", "local_echo", "remote_echo")
+	in.wantSent(got, "Run `scripts/count.sh`")
 	switch in.host.name() {
 	case "claude": // it adds a rule once a matching file is read
 		code := filepath.Join(in.project, "main.go")
@@ -45,6 +47,19 @@ func (in installation) checkTurn() {
 			in.t.Errorf("the remote server did not get %q: %q", want, got.headers)
 		}
 	}
+}
+
+// skillUse returns a prompt and the model's calls that load a skill.
+func skillUse(d driver, name string) (prompt string, calls []call) {
+	switch d.name() {
+	case "claude":
+		return "hello", []call{{"Skill", object{"skill": name}}}
+	case "gemini":
+		return "hello", []call{{"activate_skill", object{"name": name}}}
+	case "copilot":
+		return "hello", []call{{"skill", object{"skill": name}}}
+	}
+	return "$" + name, nil
 }
 
 // skillListing is what shows that the model was offered the product's skill.
@@ -94,17 +109,30 @@ func (in installation) checkStatusLine() {
 	}
 }
 
+// checkClean uninstalls, and wants the project as it was and the host without a trace of the product.
 func (in installation) checkClean(before rigtest.Tree) {
+	in.rigger(in.user, "verify") // whatever the host has done to its settings by now
+	in.rigger(in.user, "uninstall", "everything")
 	got := in.ask(in.host, "hello")
 	in.wantNoComplaint(got)
 	in.wantUnsent(got, "Always measure twice.", "gofmt", in.skillListing(), "greet", "inspector", "local_echo", "remote_echo")
 	if len(got.log)+len(got.headers) > 0 {
 		in.t.Errorf("after uninstall, the host ran %q and sent the remote server %q", got.log, got.headers)
 	}
-	after, err := rigtest.Snapshot(in.project)
-	in.must(err)
+	in.wantSame(before, in.snapshot(in.project))
+}
+
+func (s *sandbox) wantSame(before, after rigtest.Tree) {
+	s.t.Helper()
 	if diff := before.Diff(after); diff != "" {
-		in.t.Errorf("the project is not as it was:\n%s", diff)
+		s.t.Errorf("the files are not as they were:\n%s", diff)
+	}
+}
+
+func (s *sandbox) wantSaid(output, text string) {
+	s.t.Helper()
+	if !strings.Contains(output, text) {
+		s.t.Errorf("rigger did not say %q:\n%s", text, output)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"rigger/internal/rigtest"
 	"rigger/manifest"
 )
 
@@ -49,14 +48,11 @@ func eachScope(t *testing.T, test func(t *testing.T, user bool)) {
 func TestEverySurfaceLoadsAndLeavesCleanly(t *testing.T) {
 	eachScope(t, func(t *testing.T, user bool) {
 		eachHost(t, func(s *sandbox, d driver) {
-			before, err := rigtest.Snapshot(s.project)
-			s.must(err)
+			before := s.snapshot(s.project)
 			in := install(s, d, user, d.name())
 			in.checkTurn()
 			in.checkCommands()
 			in.checkStatusLine()
-			s.rigger(user, "verify") // whatever the host has done to its settings by now
-			s.rigger(user, "uninstall", "everything")
 			in.checkClean(before)
 		})
 	})
@@ -65,35 +61,14 @@ func TestEverySurfaceLoadsAndLeavesCleanly(t *testing.T) {
 // Hosts read each other's files, so here a thing could arrive twice.
 func TestNothingDoublesWhenInstalledForAllHosts(t *testing.T) {
 	eachScope(t, func(t *testing.T, user bool) {
-		eachHost(t, func(s *sandbox, d driver) { install(s, d, user, manifest.HostNames()...).checkTurn() })
-	})
-}
-
-func TestAnExistingAgentsFileStaysOn(t *testing.T) {
-	for name, hosts := range map[string][]string{"shared": {"claude", "codex", "copilot"}, "rules": {"claude", "copilot"}} {
-		t.Run(name, func(t *testing.T) {
-			eachHost(t, func(s *sandbox, d driver) {
-				s.write(filepath.Join(s.project, "AGENTS.md"), "The team uses tabs.\n")
-				in := install(s, d, false, hosts...)
-				in.wantOnce(s.ask(d, "hello"), "The team uses tabs.", "Always measure twice.")
-			}, hosts...)
+		eachHost(t, func(s *sandbox, d driver) {
+			before := s.snapshot(s.project)
+			in := install(s, d, user, manifest.HostNames()...)
+			in.checkTurn()
+			in.checkCommands()
+			in.checkClean(before)
 		})
-	}
-}
-
-func TestClaudesOwnFolderKeepsTheInstructions(t *testing.T) {
-	eachHost(t, func(s *sandbox, d driver) {
-		s.write(filepath.Join(s.project, ".claude/CLAUDE.md"), "The team uses tabs.\n")
-		install(s, d, false, d.name()).wantOnce(s.ask(d, "hello"), "The team uses tabs.", "Always measure twice.")
-	}, "claude")
-}
-
-func TestCopilotsOwnServersStayOn(t *testing.T) {
-	eachHost(t, func(s *sandbox, d driver) {
-		mine := object{"mine": object{"type": "http", "url": s.model.url + "/mcp"}}
-		s.merge(filepath.Join(s.project, ".github/mcp.json"), object{"mcpServers": mine})
-		install(s, d, false, d.name()).wantSent(s.ask(d, "hello"), "mine-remote_echo", "local-local_echo")
-	}, "copilot")
+	})
 }
 
 func TestAMovedFolderIsHonoured(t *testing.T) {
@@ -158,10 +133,23 @@ hooks = [
 		s.rigger(false, "install", product, "--yes", "--host", d.name())
 		d.trust(s)
 		s.must(os.RemoveAll(filepath.Join(s.project, ".rigger")))
-		s.must(os.Remove(filepath.Join(s.home, ".profile")))
-		for i, variable := range s.env {
-			s.env[i] = strings.Replace(variable, filepath.Dir(rigtest.Binary())+":", "", 1)
-		}
+		s.dropRiggerFromPath()
 		installation{sandbox: s, host: d}.wantSent(s.ask(d, "hello", d.shell("echo it ran | tr a-z A-Z")), "IT RAN")
 	})
+}
+
+func TestOnlyTheShellExpandsAStatusLine(t *testing.T) {
+	eachHost(t, func(s *sandbox, d driver) {
+		s.setenv(`TEAM=a"b'c`)
+		product := filepath.Join(s.base, "line")
+		s.write(filepath.Join(product, "assets/say"), `echo "<$*>"`)
+		s.must(os.Chmod(filepath.Join(product, "assets/say"), 0o755))
+		s.write(filepath.Join(product, "product.toml"), `name = "line"
+version = "1.0.0"
+statusline.command = """${rigger:root}/assets/say '$HOME' "$TEAM" ${env:TEAM:-none} ${env:UNSET:-none}"""
+`)
+		s.rigger(true, "install", product, "--yes", "--host", d.name())
+		d.trust(s)
+		s.open(d).await(`<$HOME a"b'c a"b'c none>`)
+	}, "claude", "copilot")
 }

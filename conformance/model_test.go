@@ -24,6 +24,9 @@ type call struct {
 	input any
 }
 
+// A decision, as a call's input, makes up the real call from the text that the model was sent.
+type decision func(sent string) call
+
 // A request is what a host sent to the model.
 type request struct {
 	text  string // every text in it, a line each
@@ -108,6 +111,9 @@ func (m *model) next(body gjson.Result) (*call, string) {
 	}
 	c := &m.pending[0]
 	m.pending = m.pending[1:]
+	if decide, ok := c.input.(decision); ok {
+		return new(decide(sent.text)), id
+	}
 	return c, id
 }
 

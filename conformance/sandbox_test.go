@@ -17,7 +17,7 @@ import (
 )
 
 // patience is how long a host may take over anything, on a busy machine.
-const patience = 3 * time.Minute
+const patience = 45 * time.Second
 
 // A sandbox is a scratch home and git project, with a mock model. Both folders
 // have names that break careless quoting.
@@ -80,6 +80,13 @@ func (s *sandbox) getenv(name string) (value string) {
 	return value
 }
 
+func (s *sandbox) dropRiggerFromPath() {
+	s.must(os.Remove(filepath.Join(s.home, ".profile")))
+	for i, variable := range s.env {
+		s.env[i] = strings.Replace(variable, filepath.Dir(rigtest.Binary())+":", "", 1)
+	}
+}
+
 // userFile returns where a host's user-scope file is, given its default path below the home folder.
 func (s *sandbox) userFile(path string) string {
 	first, rest, _ := strings.Cut(path, "/")
@@ -93,6 +100,13 @@ func (s *sandbox) write(path, text string) {
 	s.t.Helper()
 	s.must(os.MkdirAll(filepath.Dir(path), 0o755))
 	s.must(os.WriteFile(path, []byte(text), 0o644))
+}
+
+func (s *sandbox) snapshot(dir string) rigtest.Tree {
+	s.t.Helper()
+	tree, err := rigtest.Snapshot(dir)
+	s.must(err)
+	return tree
 }
 
 // merge sets top-level keys in a JSON file, which need not exist.

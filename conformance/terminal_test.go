@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -49,20 +50,35 @@ func (term *terminal) screen() string { return term.tmux("capture-pane", "-p") }
 // await waits until text is on the screen.
 func (term *terminal) await(text string) {
 	term.s.t.Helper()
-	if !eventually(patience, func() bool { return strings.Contains(term.screen(), text) }) {
-		term.s.t.Fatalf("%q never appeared on the screen:\n%s", text, term.screen())
+	term.until(strconv.Quote(text), func(screen string) bool { return strings.Contains(screen, text) })
+}
+
+func (term *terminal) until(what string, shows func(screen string) bool) {
+	term.s.t.Helper()
+	if !eventually(patience, func() bool { return shows(term.screen()) }) {
+		term.s.t.Fatalf("%s never appeared on the screen:\n%s", what, term.screen())
 	}
 }
 
-// send types a prompt and waits for the model's answer.
-func (term *terminal) send(prompt string) turn {
+// enter types text without sending it.
+func (term *terminal) enter(text string) {
 	term.s.t.Helper()
-	return term.s.observe(nil, func() string {
-		term.tmux("send-keys", "-l", "--", prompt)
-		term.await(prompt)
-		time.Sleep(time.Second) // an Enter that follows at once counts as part of a paste
+	term.tmux("send-keys", "-l", "--", text)
+	time.Sleep(time.Second) // a key that follows at once counts as part of a paste
+}
+
+// send types a prompt, and waits for the model to make the calls and answer.
+func (term *terminal) send(prompt string, calls ...call) turn {
+	term.s.t.Helper()
+	return term.s.observe(calls, func() string {
+		before := term.screen()
+		term.enter(prompt)
+		term.until("the prompt", func(screen string) bool { return strings.Count(screen, prompt) > strings.Count(before, prompt) })
 		term.tmux("send-keys", "Enter")
-		term.await(answer)
+		term.until("the answer", func(screen string) bool { // and not that of an earlier turn
+			requests, _ := term.s.model.seen()
+			return len(requests) > len(calls) && strings.LastIndex(screen, answer) > strings.LastIndex(screen, prompt)
+		})
 		return term.screen()
 	})
 }

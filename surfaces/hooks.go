@@ -179,10 +179,23 @@ func (r *renderer) renderStatusLine() {
 		r.addValue(Claim{
 			Address: manifest.Address{Kind: manifest.KindEntry, Path: r.in.status, Key: []string{"statusLine"}},
 			Runs:    []string{"status line: " + line.Command},
-		}, object{{"type", "command"}, {"command", r.expandShell(line.Command)}})
+		}, object{{"type", "command"}, {"command", r.statusCommand(line.Command)}})
 	case r.host.user.status != "":
 		r.note(userStatusLine, "")
 	default:
 		r.note(noStatusLine, "")
 	}
+}
+
+// statusCommand expands a status line's command. Before any shell sees it, Copilot
+// pastes in variables and a leading "~", unquoted, which splits a home with a space.
+func (r *renderer) statusCommand(typed string) string {
+	command := r.expandShell(typed)
+	if r.host.Name != copilot {
+		return command
+	}
+	if strings.HasPrefix(command, "~") {
+		command = "command " + command
+	}
+	return hideVariables(command)
 }

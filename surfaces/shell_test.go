@@ -169,7 +169,7 @@ func TestClaudesProjectHookStepsAsideForCopilotsOwn(t *testing.T) {
 func TestTheStatusLineIsOneCommand(t *testing.T) {
 	p := kit(t, "statusline.command = '${rigger:bin} line'")
 	render(t, p, project("claude")).want(".claude/settings.json", `{"type":"command","command":"rigger line"}`)
-	render(t, p, user("copilot")).want(".copilot/settings.json", `{"type":"command","command":"~/.rigger/bin/rigger line"}`)
+	render(t, p, user("copilot")).want(".copilot/settings.json", `{"type":"command","command":"command ~/.rigger/bin/rigger line"}`)
 }
 
 func TestComposedStatusLines(t *testing.T) {

@@ -9,13 +9,17 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"rigger/internal/shell"
 )
 
 const (
-	limit = 2 * time.Second
+	// A line that starts through npx takes seconds, and Copilot gives up on the whole after ten.
+	limit = 5 * time.Second
 	// A line may leave a job behind, to refresh a cache, that keeps its output open.
 	linger     = 100 * time.Millisecond
 	mostOutput = 64 << 10
@@ -56,13 +60,26 @@ type result struct {
 }
 
 func run(ctx context.Context, command string, payload []byte) (r result) {
-	cmd := exec.CommandContext(ctx, "sh", "-c", command)
+	cmd := exec.CommandContext(ctx, "sh", "-c", forShell(command))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(payload), &r.stdout, &r.stderr
 	cmd.WaitDelay = linger
 	cancelWholeGroup(cmd)
 	err := cmd.Run()
 	r.ok = err == nil || errors.Is(err, exec.ErrWaitDelay)
 	return r
+}
+
+// forShell quotes a command that is just a file's path. Copilot starts such a
+// one without a shell, so a user's line may have spaces and no quotes.
+func forShell(command string) string {
+	path := command
+	if rest, ok := strings.CutPrefix(command, "~/"); ok {
+		path = os.Getenv("HOME") + "/" + rest
+	}
+	if _, err := os.Stat(path); err == nil && strings.Contains(path, "/") {
+		return shell.Quote(path)
+	}
+	return command
 }
 
 // capped keeps the start of what is written to it.
