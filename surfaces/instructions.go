@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"rigger/digest"
+	"rigger/internal/edit"
 	"rigger/internal/frontmatter"
 	"rigger/manifest"
 )
@@ -30,7 +31,7 @@ func (r *renderer) renderInstructions() {
 			r.addFile(path, frontmatter.Document{}.WithBody([]byte(text)).Bytes(), in.File, nil)
 			continue
 		}
-		content := []byte(text)
+		content := []byte(edit.CloseFence(text))
 		r.add(Claim{
 			Address: manifest.Address{Kind: manifest.KindBlock, Path: path, Key: []string{r.product.Name + "/" + in.Name}},
 			Content: content, Digest: digest.File(content),

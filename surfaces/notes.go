@@ -47,23 +47,47 @@ var (
 	trustAgents  = cause{"trust-agents", "HOST keeps a project's new and changed agents off until they are acknowledged", "start it in the project and accept them"}
 )
 
+// IsLimit reports whether w is about a limit of its host that only the product's
+// author can work around.
+func IsLimit(w *problem.Problem) bool {
+	return w.Remedy == limitHosts || slices.ContainsFunc(
+		[]cause{toolsUnlimited, textShortened, shellNotRun, eagerCompaction, noSSE, bareVariable},
+		func(c cause) bool { return c.code == w.Code })
+}
+
+// AwaitsTrust returns what the host of w will ask the user about, or "" if w is
+// another kind of warning.
+func AwaitsTrust(w *problem.Problem) string {
+	switch w.Code {
+	case trustFolder.code:
+		return "the folder"
+	case trustServers.code:
+		return "the servers"
+	case trustHooks.code:
+		return "the hooks"
+	case trustAgents.code:
+		return "the agents"
+	}
+	return ""
+}
+
 // A note is one warning in the making.
 type note struct {
 	cause
-	title string
+	host  *Host // nil if it is about none
 	items []string
 	seen  map[string]bool
 }
 
 // note adds item to the current host's warning about c.
 func (r *renderer) note(c cause, item string) {
-	title := r.host.Title
+	host := r.host
 	if !strings.Contains(c.message, "HOST") {
-		title = ""
+		host = nil
 	}
-	i := slices.IndexFunc(r.notes, func(n note) bool { return n.cause == c && n.title == title })
+	i := slices.IndexFunc(r.notes, func(n note) bool { return n.cause == c && n.host == host })
 	if i < 0 {
-		i, r.notes = len(r.notes), append(r.notes, note{cause: c, title: title, seen: map[string]bool{}})
+		i, r.notes = len(r.notes), append(r.notes, note{cause: c, host: host, seen: map[string]bool{}})
 	}
 	if n := &r.notes[i]; !n.seen[item] {
 		n.items, n.seen[item] = append(n.items, item), true
@@ -89,11 +113,12 @@ func (r *renderer) noteTrust(feature string) {
 func (r *renderer) warnings() problem.List {
 	var list problem.List
 	for _, n := range r.notes {
-		message := strings.Replace(n.message, "HOST", n.title, 1)
-		list = append(list, &problem.Problem{
-			Code: n.code, Product: r.product.Name,
-			Message: strings.Replace(message, "ITEMS", listed(n.items), 1), Remedy: n.remedy,
-		})
+		w := &problem.Problem{Code: n.code, Product: r.product.Name, Message: n.message, Remedy: n.remedy}
+		if n.host != nil {
+			w.Host, w.Message = n.host.Name, strings.Replace(w.Message, "HOST", n.host.Title, 1)
+		}
+		w.Message = strings.Replace(w.Message, "ITEMS", listed(n.items), 1)
+		list = append(list, w)
 	}
 	return list
 }

@@ -56,7 +56,7 @@ func (a *app) change(ctx context.Context, f changeFlags, command string, aim fun
 		return problem.Usage("--keep and --force say opposite things", "give one of them")
 	}
 	return a.inScope(ctx, install.Access{Write: !f.dryRun, AllowLinks: f.allowLinks}, f.offline, func(r *resolve.Resolver) error {
-		result := &changeReport{DryRun: f.dryRun, session: r.Session}
+		result := &changeReport{report: report{brief: true}, DryRun: f.dryRun, session: r.Session}
 		goal, err := aim(r)
 		if err == nil {
 			err = a.reach(ctx, r, goal, f, command, result)

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,19 +40,19 @@ same files give the same bytes, and the archive has the folder's digest.`,
 func (a *app) pack(ctx context.Context, dir string, opts packOptions) error {
 	loader := a.loader(true)
 	defer loader.Fetcher.Close()
-	offers, err := localOffers(ctx, loader, dir, opts.products)
+	list, err := localListing(ctx, loader, dir, opts.products)
 	if err != nil {
 		return err
 	}
-	if len(offers) > 1 {
-		return problem.Usage("an archive holds one product, and "+dir+" has "+strings.Join(offerNames(offers), ", "), "choose one with --product NAME")
+	if len(list.Offers) > 1 {
+		return problem.Usage("an archive holds one product, and "+dir+" has "+problem.Some(list.Names()), "choose one with --product NAME")
 	}
-	product, err := offers[0].Load()
+	product, err := list.Offers[0].Load()
 	if err != nil {
 		return err
 	}
 	output := cmp.Or(opts.output, authoring.ArchiveName(product))
-	archive, err := authoring.Pack(product, output, offers[0].Load)
+	archive, err := authoring.Pack(product, output, list.Offers[0].Load)
 	if err != nil {
 		return err
 	}

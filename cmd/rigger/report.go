@@ -28,6 +28,7 @@ type report struct {
 	Warnings problem.List     `json:"warnings"`
 
 	strict bool // warnings fail the command too
+	brief  bool // for people, warnings are condensed
 }
 
 func (r *report) common() *report { return r }
@@ -46,6 +47,9 @@ func (a *app) emit(result interface{ common() *report }, text func(*printer)) er
 	} else {
 		if text != nil && !a.quiet {
 			err = printTo(a.out, text)
+		}
+		if r.brief {
+			r.Warnings = condense(r.Warnings)
 		}
 		_ = printTo(a.err, func(p *printer) {
 			p.problems("warning", yellow, r.Warnings)

@@ -65,7 +65,7 @@ each host. For a source with several products, list them. Nothing is changed.`,
 }
 
 func (a *app) show(ctx context.Context, typed string, opts showOptions) error {
-	result := &shown{Products: []offered{}}
+	result := &shown{report: report{brief: true}, Products: []offered{}}
 	target := surfaces.Target{User: a.global, Hosts: opts.hosts}
 	opts.only, opts.skip = splitParts(opts.only), splitParts(opts.skip)
 	scope, err := install.FindScope(a.global, ".")

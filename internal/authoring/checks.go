@@ -53,19 +53,37 @@ func after(text, opening string) iter.Seq2[int, string] {
 func (l *linter) checkCommands(p part, text string) {
 	for at, rest := range after(text, commandOpening) {
 		name, _, closed := strings.Cut(rest, "}")
-		var known []string
-		for _, c := range l.Commands {
-			known = append(known, c.Name)
-		}
-		if !closed || slices.Contains(known, name) || len(l.Requires) > 0 { // a dependency may have it
+		known := commandNames(l.Product)
+		if !closed || slices.Contains(known, name) {
 			continue
 		}
-		remedy := "add that command, or write its name as plain text"
+		required, err := l.required()
+		if err != nil {
+			cause := problem.From(err)[0]
+			l.warn(p.file, p.lineAt(at), "unknown-command", fmt.Sprintf("the product has no command %q, and a dependency cannot be read: %v", name, cause), cause.Remedy)
+			continue
+		}
+		if known = append(known, commandNames(required...)...); slices.Contains(known, name) {
+			continue
+		}
+		message, remedy := fmt.Sprintf("the product has no command %q", name), "add that command, or write its name as plain text"
+		if required != nil {
+			message += ", nor has any that it requires"
+		}
 		if meant := problem.Closest(name, known); meant != "" {
 			remedy = "did you mean " + meant + "?"
 		}
-		l.warn(p.file, p.lineAt(at), "unknown-command", fmt.Sprintf("the product has no command %q", name), remedy)
+		l.warn(p.file, p.lineAt(at), "unknown-command", message, remedy)
 	}
+}
+
+func commandNames(products ...*manifest.Product) (names []string) {
+	for _, p := range products {
+		for _, c := range p.Commands {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func (l *linter) checkAssets(p part, text string) {

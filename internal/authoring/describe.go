@@ -135,5 +135,6 @@ func (h HostPlaces) Folders() (folders []Folder) {
 			f.Files++
 		}
 	}
+	slices.SortStableFunc(folders, func(a, b Folder) int { return strings.Compare(a.Feature, b.Feature) })
 	return folders
 }

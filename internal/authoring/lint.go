@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rigger/internal/importer"
 	"rigger/internal/problem"
@@ -15,8 +16,9 @@ import (
 // Lint returns the warnings about a product, in the order of their places: those
 // from loading it, what each of the hosts cannot take at either scope, and the
 // mistakes that would show only in use. err is what stops an install.
-func Lint(p importer.Traced, hosts []string) (warnings problem.List, err error) {
-	l := linter{Traced: p, seen: map[problem.Problem]bool{}}
+// required loads its dependencies, and is called only if they must be looked at.
+func Lint(p importer.Traced, hosts []string, required func() ([]*manifest.Product, error)) (warnings problem.List, err error) {
+	l := linter{Traced: p, required: sync.OnceValues(required), seen: map[problem.Problem]bool{}}
 	for _, w := range p.Warnings {
 		l.add(*w)
 	}
@@ -27,14 +29,14 @@ func Lint(p importer.Traced, hosts []string) (warnings problem.List, err error) 
 		for _, w := range found {
 			ofParts = append(ofParts, w.Code)
 			if w.Code != "unsupported-host" {
-				l.warn(one.file, one.lineOf(w), w.Code, w.Message, w.Remedy)
+				l.addAt(one.file, one.lineOf(w), *w)
 			}
 		}
 	}
 	found, err := hostWarnings(p.Product, hosts)
 	for _, w := range found {
 		if w.Code == "unsupported-host" || !slices.Contains(ofParts, w.Code) {
-			l.warn(manifest.ProductFile, 0, w.Code, w.Message, w.Remedy)
+			l.addAt(manifest.ProductFile, 0, *w)
 		}
 	}
 	slices.SortStableFunc(l.warnings, func(a, b *problem.Problem) int { return cmp.Or(strings.Compare(a.Path, b.Path), a.Line-b.Line) })
@@ -43,13 +45,19 @@ func Lint(p importer.Traced, hosts []string) (warnings problem.List, err error) 
 
 type linter struct {
 	importer.Traced
+	required func() ([]*manifest.Product, error)
 	warnings problem.List
 	seen     map[problem.Problem]bool
 }
 
 func (l *linter) warn(file string, line int, code, message, remedy string) {
-	file, line = l.Origin(file, line)
-	l.add(problem.Problem{Code: code, Path: file, Line: line, Message: message, Remedy: remedy})
+	l.addAt(file, line, problem.Problem{Code: code, Message: message, Remedy: remedy})
+}
+
+// addAt adds a warning about a line of one of the product's files.
+func (l *linter) addAt(file string, line int, w problem.Problem) {
+	w.Path, w.Line = l.Origin(file, line)
+	l.add(w)
 }
 
 func (l *linter) add(w problem.Problem) {
@@ -68,7 +76,7 @@ func hostWarnings(p *manifest.Product, hosts []string) (all problem.List, err er
 			return all, err
 		}
 		all = append(all, slices.DeleteFunc(warnings, func(w *problem.Problem) bool {
-			return strings.HasPrefix(w.Code, "trust-") || w.Code == "no-assets"
+			return surfaces.AwaitsTrust(w) != "" || w.Code == "no-assets"
 		})...)
 	}
 	return all, nil

@@ -16,6 +16,7 @@ type marker struct {
 type outline struct {
 	markers   []marker // those outside code fences
 	openFence int      // the line of a code fence that is never closed
+	closer    string   // the line that would close it
 	swallowed []marker // those after openFence
 	conflict  int      // the line where a git conflict starts
 }
@@ -42,7 +43,7 @@ func scanMarkdown(text string) outline {
 			o.conflict = conflict.start
 		default:
 			if f = parseFence(s); f.run != "" {
-				o.openFence, o.swallowed = line, nil
+				o.openFence, o.closer, o.swallowed = line, f.run+"\n", nil
 			}
 		}
 	}
@@ -50,6 +51,15 @@ func scanMarkdown(text string) outline {
 		o.openFence, o.swallowed = 0, nil
 	}
 	return o
+}
+
+// CloseFence returns Markdown that can stand before more. In a file of its own,
+// a code fence may be left for the end of the file to close.
+func CloseFence(text string) string {
+	if o := scanMarkdown(text); o.openFence > 0 {
+		return strings.TrimSuffix(text, "\n") + "\n" + o.closer
+	}
+	return text
 }
 
 func markerLine(word, id string) string { return "<!-- rigger:" + word + " " + id + " -->" }

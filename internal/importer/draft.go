@@ -183,7 +183,7 @@ func (d *draft) load() (Traced, error) {
 		return Traced{}, d.relocate(problem.From(err), sections)
 	}
 	p.Warnings = append(d.relocate(p.Warnings, sections), d.warnings()...)
-	return Traced{p, func(name string, line int) (string, int) { return d.origin(sections, name, line) }}, nil
+	return Traced{p, d.relative(d.dir), func(name string, line int) (string, int) { return d.origin(sections, name, line) }}, nil
 }
 
 func (d *draft) sections() []section {

@@ -9,6 +9,7 @@ package importer
 import (
 	"io/fs"
 	"path"
+	"strings"
 
 	"github.com/BurntSushi/toml"
 
@@ -55,6 +56,7 @@ func (o Offer) named(name string) Offer {
 // A Traced is a product, with the way back to the files that its author wrote.
 type Traced struct {
 	*manifest.Product
+	Dir string // its folder, from the one that was asked for
 	// Origin returns what messages call the source's file behind one of the
 	// product's, and the line in it, or 0 if that is unknown.
 	Origin func(path string, line int) (string, int)
@@ -67,6 +69,10 @@ func (o Offer) Trace() (Traced, error) { return o.load(o.Name) }
 // one. A product that does not name itself is called fallbackName. Messages
 // call dir where.
 func Offers(fsys fs.FS, dir, fallbackName, where string) ([]Offer, error) {
+	if path.Base(dir) == skillFile { // it stands for its folder
+		dir, where = path.Dir(dir), strings.TrimRight(strings.TrimSuffix(where, skillFile), "/")
+		fallbackName = path.Base(path.Join(fallbackName, dir))
+	}
 	t := &tree{fsys: fsys, top: path.Clean(dir), where: where}
 	offers, err := t.offers(t.top, fallbackName)
 	if err != nil {
@@ -112,6 +118,9 @@ func (t *tree) offers(dir, fallback string) ([]Offer, error) {
 		return []Offer{o}, nil
 	}
 	if offers := t.offersBelow(dir, 2, append(pluginManifests(), manifest.ProductFile, geminiManifest, apmManifest)); len(offers) > 0 {
+		return offers, nil
+	}
+	if offers := t.hookOffers(dir); len(offers) > 0 {
 		return offers, nil
 	}
 	for _, read := range []func(*draft){(*draft).readScattered, (*draft).readHostFolders} {
@@ -224,7 +233,7 @@ func (t *tree) productOffer(dir, fallback string) Offer {
 		Name: about.Name, Description: oneLine(about.Description), Format: "product",
 		load: func(string) (Traced, error) {
 			p, err := manifest.Load(t.fsys, dir, t.display(dir))
-			return Traced{p, func(name string, line int) (string, int) { return t.display(path.Join(dir, name)), line }}, err
+			return Traced{p, t.relative(dir), func(name string, line int) (string, int) { return t.display(path.Join(dir, name)), line }}, err
 		},
 	}
 }

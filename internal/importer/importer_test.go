@@ -32,6 +32,10 @@ func TestLayouts(t *testing.T) {
 			"fallback-name (skills)", "skills/a/SKILL.md skills/a/in/SKILL.md skills/b/SKILL.md",
 		},
 		{"skills at the top", files{"a/SKILL.md": skill, "docs/b/SKILL.md": skill, "node_modules/c/SKILL.md": skill}, "fallback-name (skills)", "skills/a/SKILL.md skills/b/SKILL.md"},
+		{
+			"a folder of hooks", files{"a/hooks.json": `{"hooks": {"sessionEnd": [{"bash": ".github/hooks/a/run.sh"}]}}`, "a/run.sh": "", "b/hooks.json": `{"hooks": {"sessionEnd": [{"bash": "true"}]}}`},
+			"a (Copilot files) b (Copilot files)", "assets/hooks.json assets/run.sh",
+		},
 		{"a linked skill", files{"skills/a": "-> ../lib/x", "lib/x/SKILL.md": skill}, "fallback-name (skills)", "skills/a/SKILL.md"},
 		{"a plugin with no manifest", files{"commands/a.md": "A", "commands/README.md": ""}, "fallback-name (Claude Code plugin)", "commands/a.md"},
 		{"a plugin that is one skill", files{pluginFile: kit, "SKILL.md": skill}, "kit (Claude Code plugin)", "skills/pdf/.claude-plugin/plugin.json skills/pdf/SKILL.md"},

@@ -19,6 +19,20 @@ func (t *tree) looseOffer(dir, name string, read func(*draft)) (Offer, bool) {
 	return t.offer(dir, format, nil, name, read), true
 }
 
+// hookOffers offers each folder in dir that is one of Copilot's hooks.
+func (t *tree) hookOffers(dir string) (offers []Offer) {
+	entries, _ := t.list(dir) // a folder that cannot be read offers nothing
+	for _, e := range entries {
+		if isHidden(e.name) || !t.isFile(path.Join(e.name, "hooks.json")) || t.isSkill(e.name) {
+			continue
+		}
+		if o, ok := t.looseOffer(e.name, path.Base(e.name), (*draft).readConventional); ok {
+			offers = append(offers, o)
+		}
+	}
+	return offers
+}
+
 // probe returns the draft that read makes of dir, or nil if it finds nothing there.
 func (t *tree) probe(dir string, read func(*draft)) *draft {
 	d := t.newDraft(dir, "probe")

@@ -137,7 +137,7 @@ func (d *draft) claudeAgent(doc frontmatter.Document, fileName string) frontmatt
 			if isClaudeModel(f.Text) {
 				agent = agent.With(f)
 			} else {
-				d.drop("models that only one host has", name)
+				d.drop("models that only one host has", doc.List("model")...)
 			}
 		case "mcp-servers", "mcp_servers":
 			d.drop("the servers inside agents", name)
@@ -171,7 +171,6 @@ func (d *draft) agentTools(foreign []string) (tools []string) {
 // translatePrompts respells what the prompts say about the package itself. It
 // comes last, when the names of all parts are known.
 func (d *draft) translatePrompts() {
-
 	for _, name := range d.prompts {
 		n := d.view.nodes[name]
 		data := n.data

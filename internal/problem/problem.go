@@ -27,6 +27,7 @@ type Problem struct {
 	Path    string `json:"path"`
 	Line    int    `json:"line,omitempty"`
 	Product string `json:"product,omitempty"`
+	Host    string `json:"host,omitempty"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
 	Status  Status `json:"-"` // zero means Failed

@@ -1,6 +1,9 @@
 package problem
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Closest returns the known word that typed most likely misspells, or "".
 func Closest(typed string, known []string) string {
@@ -22,7 +25,16 @@ func Suggest(typed string, known []string) string {
 	if word := Closest(typed, known); word != "" {
 		return "did you mean " + word + "?"
 	}
-	return "use one of: " + strings.Join(known, ", ")
+	return "use one of: " + Some(known)
+}
+
+// Some lists words, or the first of them if there are too many to read.
+func Some(words []string) string {
+	const most = 24
+	if len(words) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:most-4], ", "), len(words)-most+4)
+	}
+	return strings.Join(words, ", ")
 }
 
 // distance is the Levenshtein distance between a and b, in bytes.

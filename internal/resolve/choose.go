@@ -131,7 +131,7 @@ func (g *graph) requirements(loaded *Loaded) (map[string]manifest.Want, error) {
 		if err != nil {
 			p := *problem.From(err)[0]
 			p.Message, p.Product = fmt.Sprintf("%s requires %s: %s", loaded.Name, name, p.Error()), loaded.Name
-			p.Path, p.Line = path.Join(describe(loaded.Spec), manifest.ProductFile), want.Line
+			p.Path, p.Line = loaded.Origin(manifest.ProductFile, want.Line)
 			return nil, &p
 		}
 		if want.Ref+want.Version == "" {
@@ -158,9 +158,9 @@ func requiredSource(loaded *Loaded, want manifest.Want) (source.Spec, error) {
 	case err != nil || !reachesThisMachine:
 		return spec, err
 	case own.Kind == source.Folder:
-		return Locate(want.Source, own.Location)
+		return Locate(want.Source, filepath.Join(own.Location, loaded.Dir))
 	}
-	own.Subdir = path.Join(own.Subdir, filepath.ToSlash(spec.Location))
+	own.Subdir = path.Join(own.Subdir, loaded.Dir, filepath.ToSlash(spec.Location))
 	if own.Kind == source.Bundled || spec.Kind != source.Folder || spec.Location[0] != '.' || !fs.ValidPath(own.Subdir) {
 		return spec, &problem.Problem{
 			Code: "path-escapes", Status: problem.Refused, Message: want.Source + " is not a folder of its own repository",

@@ -166,7 +166,7 @@ func (g *graph) add(loaded *Loaded) error {
 			return &problem.Problem{
 				Code: "other-source", Status: problem.Refused, Path: from, Product: name,
 				Message: fmt.Sprintf("has a product named %s, and this scope has that from %s", name, want.Source),
-				Remedy:  "add --force to change to this source",
+				Remedy:  "add --force to change to this source; a package that does not name itself takes any name that you give with --product",
 			}
 		}
 		want, wanted = manifest.Want{}, false

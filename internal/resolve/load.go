@@ -27,7 +27,7 @@ type Loader struct {
 
 // A Loaded is a product and where it came from.
 type Loaded struct {
-	*manifest.Product
+	importer.Traced
 	Spec        source.Spec // a local one is absolute
 	Commit, Tag string
 	Only        []string // the parts that a marketplace's entry for it lists
@@ -114,7 +114,8 @@ func (list *Listing) answerTo(name string) {
 	}
 }
 
-func (list *Listing) names() []string {
+// Names returns the names of the offers.
+func (list *Listing) Names() []string {
 	names := make([]string, len(list.Offers))
 	for i, offer := range list.Offers {
 		names[i] = offer.Name
@@ -127,15 +128,16 @@ func (list *Listing) invalid(code, message, remedy string) error {
 }
 
 func (list *Listing) lacks(name string) error {
-	return list.invalid("no-such-product", "has no product named "+name, problem.Suggest(name, list.names()))
+	return list.invalid("no-such-product", "has no product named "+name, problem.Suggest(name, list.Names()))
 }
 
-func (list *Listing) load(offer *importer.Offer) (*Loaded, error) {
-	product, err := offer.Load()
+// Load reads one of the listing's own products.
+func (list *Listing) Load(offer *importer.Offer) (*Loaded, error) {
+	product, err := offer.Trace()
 	if err != nil {
 		return nil, err
 	}
-	return &Loaded{Product: product, Spec: list.Spec, Commit: list.tree.Pin, Tag: list.tree.Tag}, nil
+	return &Loaded{Traced: product, Spec: list.Spec, Commit: list.tree.Pin, Tag: list.tree.Tag}, nil
 }
 
 // Pick loads the named products of a listing; with no names, its only product or those that the user chooses.
@@ -143,14 +145,14 @@ func (l *Loader) Pick(ctx context.Context, list *Listing, names []string) (picke
 	switch {
 	case len(names) > 0:
 	case len(list.Offers) == 1:
-		names = list.names()
+		names = list.Names()
 	case l.Choose != nil:
 		if names, err = l.Choose(list.where, list.Offers); err != nil {
 			return nil, err
 		}
 	default:
-		return nil, list.invalid("several-products", fmt.Sprintf("has %d products: %s", len(list.Offers), strings.Join(list.names(), ", ")),
-			"choose with --product NAME")
+		return nil, list.invalid("several-products", fmt.Sprintf("has %d products: %s", len(list.Offers), problem.Some(list.Names())),
+			"choose with --product NAME; rigger show describes them all")
 	}
 	for _, name := range names {
 		offer := list.find(name)
@@ -161,7 +163,7 @@ func (l *Loader) Pick(ctx context.Context, list *Listing, names []string) (picke
 		if offer.Elsewhere != "" {
 			loaded, err = l.follow(ctx, offer)
 		} else {
-			loaded, err = list.load(offer)
+			loaded, err = list.Load(offer)
 		}
 		if err != nil {
 			return nil, err
@@ -196,7 +198,7 @@ func (l *Loader) follow(ctx context.Context, entry *importer.Offer) (*Loaded, er
 	if offer == nil || offer.Load == nil {
 		return nil, list.lacks(entry.Name)
 	}
-	loaded, err := list.load(offer)
+	loaded, err := list.Load(offer)
 	if err == nil {
 		loaded.Only = entry.Only
 	}
@@ -239,6 +241,44 @@ func (l *Loader) named(ctx context.Context, spec source.Spec, name, pin string) 
 	case offer.Elsewhere != "":
 		return nil, list.invalid("product-elsewhere", name+" is listed here, but lives in another repository", "give it the source "+offer.Elsewhere)
 	default:
-		return list.load(offer)
+		return list.Load(offer)
 	}
+}
+
+// Required loads all that a product requires, directly or not, each as the first
+// to require it asks. It needs no scope, and settles no conflict.
+func (l *Loader) Required(ctx context.Context, product *Loaded) ([]*manifest.Product, error) {
+	var all []*manifest.Product
+	seen := map[string]bool{product.Name: true}
+	for queue := []*Loaded{product}; len(queue) > 0; queue = queue[1:] {
+		for _, name := range sortedKeys(queue[0].Requires) {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			want := queue[0].Requires[name]
+			spec, err := requiredSource(queue[0], want)
+			if err != nil {
+				return nil, err
+			}
+			loaded, err := l.named(ctx, atRevision(spec, want), name, "")
+			if err != nil {
+				return nil, err
+			}
+			selected, err := loaded.Select(want.Only, want.Skip)
+			if err != nil {
+				return nil, err
+			}
+			all, queue = append(all, selected), append(queue, loaded)
+		}
+	}
+	return all, nil
+}
+
+// atRevision gives a repository the ref or range that stands beside it in an entry.
+func atRevision(spec source.Spec, w manifest.Want) source.Spec {
+	if spec.Kind == source.Git && w.Ref+w.Version != "" {
+		spec.Ref, spec.Range = w.Ref, w.Version
+	}
+	return spec
 }

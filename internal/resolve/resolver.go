@@ -54,10 +54,8 @@ func (r *Resolver) spec(w manifest.Want) (source.Spec, error) {
 			"take them out, and let git's credential helper or ~/.netrc supply them")
 	case spec.Kind != source.Git && w.Ref != "":
 		return invalid(w.Source+" is no git repository, so it has no ref "+w.Ref, "remove the ref")
-	case spec.Kind == source.Git && w.Ref+w.Version != "":
-		spec.Ref, spec.Range = w.Ref, w.Version
 	}
-	return spec, nil
+	return atRevision(spec, w), nil
 }
 
 // recorded returns a source as the records spell it: in a project, a path is
@@ -144,7 +142,7 @@ func (r *Resolver) render(loaded *Loaded, pin manifest.Pin) (*install.Product, e
 	}
 	product := &install.Product{Pin: pin, Claims: claims, Warnings: slices.Concat(selected.Warnings, warnings)}
 	if loaded.Spec.Kind == source.Folder {
-		product.Folder, product.Files = loaded.Spec.Location, loaded.Files
+		product.Folder, product.Files = filepath.Join(loaded.Spec.Location, loaded.Dir), loaded.Files
 	}
 	return product, err
 }

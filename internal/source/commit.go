@@ -38,11 +38,14 @@ func (c *commit) Close() error {
 	return nil
 }
 
-// open returns the commit's files, with those of the subfolder at hand and
-// within the limits.
+// open returns the commit's files, within the limits. At hand are those of the
+// subfolder or, where there is none, all but the large ones.
 func (c *commit) open(ctx context.Context, s Spec) (*treeFS, error) {
-	view := commitView{ctx, c}
-	root, err := view.root(s.Subdir != "")
+	view, filter := commitView{ctx, c}, withoutFiles
+	if s.Subdir == "" {
+		filter = withoutLargeFiles
+	}
+	root, err := view.root(filter)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +63,7 @@ func (c *commit) open(ctx context.Context, s Spec) (*treeFS, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	files, err := view.filesUnder(folder.node, folder.at, s.String())
-	if err == nil {
+	if err == nil && s.Subdir != "" {
 		err = view.require(files)
 	}
 	if err != nil {
@@ -83,11 +86,11 @@ type commitView struct {
 }
 
 // root returns the top folder, after downloading the commit if need be.
-func (c commitView) root(partial bool) (node, error) {
+func (c commitView) root(filter string) (node, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.objects == nil && c.failure == nil {
-		if c.failure = c.downloadIfAbsent(partial); c.failure == nil {
+		if c.failure = c.downloadIfAbsent(filter); c.failure == nil {
 			c.failure = c.reopen()
 		}
 	}
@@ -103,7 +106,7 @@ func (c commitView) top() (node, error) {
 	return node{".", modeFolder, strings.TrimPrefix(line, "tree ")}, nil
 }
 
-func (c commitView) downloadIfAbsent(partial bool) error {
+func (c commitView) downloadIfAbsent(filter string) error {
 	if _, err := os.Stat(c.dir()); err == nil {
 		return nil
 	}
@@ -111,7 +114,7 @@ func (c commitView) downloadIfAbsent(partial bool) error {
 		if _, err := os.Stat(c.dir()); err == nil { // another run got it meanwhile
 			return nil
 		}
-		return c.remote.download(c.ctx, c.shelf, c.resolution, partial)
+		return c.remote.download(c.ctx, c.shelf, c.resolution, filter)
 	})
 }
 
@@ -146,7 +149,7 @@ func (c commitView) replace() error {
 		c.replaced = true
 		c.objects.close() // Windows cannot move what is open
 		c.objects = nil
-		c.failure = c.online(func() error { return c.remote.download(c.ctx, c.shelf, c.resolution, false) })
+		c.failure = c.online(func() error { return c.remote.download(c.ctx, c.shelf, c.resolution) })
 		if c.failure == nil {
 			c.failure = c.reopen()
 		}

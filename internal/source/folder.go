@@ -18,8 +18,11 @@ func fetchFolder(s Spec) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
+	if dir, file := filepath.Split(s.Location); info.Mode().IsRegular() && filepath.Ext(file) == ".md" {
+		return &Tree{FS: folderFS(filepath.Clean(dir)), Dir: file, Name: filepath.Base(dir)}, nil
+	}
 	if !info.IsDir() {
-		p := badSource("it is neither a folder nor an archive", "name the product's folder, or a .tar.gz, .tgz or .zip file")
+		p := badSource("it is neither a folder nor an archive", "name the product's folder, one Markdown file, or a .tar.gz, .tgz or .zip file")
 		p.Path = s.Location
 		return nil, p
 	}

@@ -55,7 +55,8 @@ func TestGitGivesBlobsAndModesWhateverTheUsersSettings(t *testing.T) {
 func TestRefsAndRangesOnEveryKindOfServer(t *testing.T) {
 	w := newWorld(t)
 	r := w.repository()
-	untagged := r.commit(files{"kit/v": "0", "other/v": "0"})
+	large := strings.Repeat("large", 1<<17)
+	untagged := r.commit(files{"kit/v": "0", "other/v": "0", "large": large})
 	one := r.commit(files{"kit/v": "1"}, "v1.0.0", "kit-v0.1.0")
 	two := r.commit(files{"kit/v": "2"}, "v1.10.0", "kit/v0.1.1")
 	r.git("branch", "2.x")
@@ -109,6 +110,7 @@ func TestRefsAndRangesOnEveryKindOfServer(t *testing.T) {
 		w.wantFile(w.fetch(w.fetcher(), s.url+"//kit@v1.0.0", ""), "kit/v", "1")
 		w.wantFile(w.fetch(w.fetcher(), s.url+"//kit@main", ""), "other/v", "0")
 		w.wantFile(w.fetch(w.fetcher(), s.url+"//kit@main", untagged), "kit/v", "0")
+		w.wantFile(w.fetch(w.fetcher(), s.url+"@v1.10.0", ""), "large", large)
 	}
 }
 
@@ -206,6 +208,28 @@ func TestOnlyWhatIsReadIsFetchedInFewRoundTrips(t *testing.T) {
 		tree = w.fetch(w.offline(), r.url+"//kit", pin)
 		w.wantFile(tree, "skills/7/SKILL.md", "skill 7")
 		_, err := fs.ReadFile(tree.FS, "unrelated/x")
+		wantProblem(t, err, "offline", "not in the cache")
+	})
+}
+
+func TestLargeFilesComeOnlyWhenRead(t *testing.T) {
+	w := newWorld(t)
+	r := w.repository()
+	font := strings.Repeat("font", 1<<17)
+	pin := r.commit(files{"skills/a/SKILL.md": "a", "skills/a/one.ttf": font, "skills/a/two.ttf": font + "2", "website/film.gif": font + "film"})
+	var tree *Tree
+	w.costs(1, func() {
+		tree = w.fetch(w.fetcher(), r.url, "")
+		w.wantFile(tree, "skills/a/SKILL.md", "a")
+	})
+	w.costs(1, func() {
+		w.wantFile(tree, "skills/a/one.ttf", font)
+		w.wantFile(tree, "skills/a/two.ttf", font+"2")
+	})
+	w.unconnected(func() {
+		tree = w.fetch(w.offline(), r.url, pin)
+		w.wantFile(tree, "skills/a/one.ttf", font)
+		_, err := fs.ReadFile(tree.FS, "website/film.gif")
 		wantProblem(t, err, "offline", "not in the cache")
 	})
 }
@@ -361,9 +385,9 @@ func TestBadTreesAreRefusedButSpareTheirNeighbours(t *testing.T) {
 func TestGitIsHeldToALimitOnMemory(t *testing.T) {
 	w := newWorld(t)
 	r := w.repository()
-	r.commit(files{"a": strings.Repeat("a", 4<<20)})
+	r.commit(files{"kit/a": strings.Repeat("a", 4<<20)})
 	t.Setenv("GIT_ALLOC_LIMIT", "2m") // stands in for the default, which takes seconds to reach
-	w.refused(w.fetcher(), r.url, "", "limit", "memory")
+	w.refused(w.fetcher(), r.url+"//kit", "", "limit", "memory")
 }
 
 func FuzzParseTree(f *testing.F) {

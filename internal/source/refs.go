@@ -114,7 +114,7 @@ func (all refs) resolve(r Request) (resolution, error) {
 	} else if name := problem.Closest(ref, names); name != "" {
 		p.Remedy = "did you mean " + name + "?"
 	} else if len(names) > 0 {
-		p.Remedy = "use one of: " + sample(names)
+		p.Remedy = "use one of: " + problem.Some(names)
 	}
 	return resolution{}, p
 }
@@ -137,7 +137,7 @@ func (all refs) resolveRange(r Request) (resolution, error) {
 			return resolution{Pin: id, ref: name}, nil
 		}
 	}
-	remedy := "choose a range that holds one of: " + sample(versions)
+	remedy := "choose a range that holds one of: " + problem.Some(versions)
 	if len(versions) == 0 {
 		remedy = "it has no tags such as v1.2.0 or " + cmp.Or(r.Name, r.Spec.name()) + "-v1.2.0; name a branch or a commit instead"
 	}
@@ -218,14 +218,6 @@ func (all refs) names(prefix string) (names []string) {
 		}
 	}
 	return names
-}
-
-func sample(names []string) string {
-	const most = 8
-	if len(names) > most {
-		return strings.Join(names[:most], ", ") + ", …"
-	}
-	return strings.Join(names, ", ")
 }
 
 func missingRef(where, message, remedy string) *problem.Problem {

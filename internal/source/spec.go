@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -143,6 +144,32 @@ func (s Spec) name() string {
 	name = strings.TrimRight(strings.TrimSuffix(name, ".git"), "/")
 	name = name[strings.LastIndexAny(name, "/:")+1:]
 	return name[:len(name)-len(archiveSuffix(name))]
+}
+
+// productName returns a name for a product of a repository that gives it none.
+// So many are called skills that such a name takes the one before it along:
+// github:acme/skills and github:acme/acme//skills are both acme-skills.
+func (s Spec) productName() string {
+	_, repository, _ := strings.Cut(s.place(), "/")
+	components := strings.Split(path.Join(repository, s.Subdir), "/")
+	for _, name := range slices.Backward(components) {
+		if last := s.name(); !isGeneric(name) && isGeneric(last) {
+			return name + "-" + last
+		}
+	}
+	return s.name()
+}
+
+func isGeneric(name string) bool {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == '.' }) {
+		switch strings.TrimSuffix(word, "s") {
+		case "skill", "agent", "command", "prompt", "instruction", "hook", "plugin", "curated", "experimental",
+			"ai", "claude", "code", "codex", "copilot", "gemini", "github":
+		default:
+			return false
+		}
+	}
+	return true
 }
 
 func isPath(text string) bool {

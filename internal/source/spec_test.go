@@ -113,6 +113,22 @@ func TestSamePlaceIgnoresTheWayThere(t *testing.T) {
 	}
 }
 
+func TestGenericNamesTakeTheOwnersAlong(t *testing.T) {
+	for text, want := range map[string]string{
+		"github:acme/review-kit":                 "review-kit",
+		"github:acme/skills//pdf":                "pdf",
+		"github:acme/skills":                     "acme-skills",
+		"git@example.com:acme/Agent_Skills.git":  "acme-Agent_Skills",
+		"github:acme/tools//.claude/skills":      "tools-skills",
+		"github:acme/skills//skills/.curated@v1": "acme-.curated",
+		"https://example.com/skills.git":         "skills",
+	} {
+		if spec, err := Parse(text); err != nil || spec.productName() != want {
+			t.Errorf("%s: got %q, %v; want %q", text, spec.productName(), err, want)
+		}
+	}
+}
+
 // What is recorded must read back as the same source.
 func FuzzParse(f *testing.F) {
 	for text := range sources() {

@@ -33,7 +33,7 @@ func (r *remote) fetch(ctx context.Context, req Request) (*Tree, error) {
 	if req.Pin == "" {
 		shelf.remember(req.Spec, found)
 	}
-	return &Tree{FS: fsys, Dir: req.Spec.dir(), Name: req.Spec.name(), Pin: found.Pin, Tag: found.Tag}, nil
+	return &Tree{FS: fsys, Dir: req.Spec.dir(), Name: req.Spec.productName(), Pin: found.Pin, Tag: found.Tag}, nil
 }
 
 func (r *remote) resolve(ctx context.Context, shelf shelf, req Request) (resolution, error) {
@@ -97,13 +97,17 @@ const (
 	everyRef     = "+refs/heads/*:refs/heads/*\n+refs/tags/*:refs/tags/*"
 	withoutPast  = "--depth=1"
 	withoutFiles = "--filter=blob:none" // a server that cannot filter sends them anyway
+	// Most of a large repository is the images of its website, and most products have no large file.
+	withoutLargeFiles = "--filter=blob:limit=256k"
 )
 
 // transfer fetches the wanted refs or objects, one to a line, into dir.
 func (r *remote) transfer(ctx context.Context, dir, wanted string, options ...string) error {
 	args := []string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--update-shallow", "--stdin"}
-	if slices.Contains(options, withoutFiles) { // or git would record the remote in dir, to fetch from by itself
-		args = append([]string{"-c", "remote." + remoteName + ".promisor=true", "-c", "remote." + remoteName + ".partialCloneFilter=blob:none"}, args...)
+	for _, option := range options {
+		if filter, ok := strings.CutPrefix(option, "--filter="); ok { // or git would record the remote in dir, to fetch from by itself
+			args = append([]string{"-c", "remote." + remoteName + ".promisor=true", "-c", "remote." + remoteName + ".partialCloneFilter=" + filter}, args...)
+		}
 	}
 	r.fetcher.report("fetching " + r.location)
 	_, err := r.run(ctx, dir, wanted+"\n", slices.Concat(args, options, []string{remoteName})...)
@@ -112,15 +116,12 @@ func (r *remote) transfer(ctx context.Context, dir, wanted string, options ...st
 
 // download puts a commit on the locked shelf, in place of any copy there. It
 // asks for the least first, and for more from a server that declines.
-func (r *remote) download(ctx context.Context, shelf shelf, want resolution, partial bool) error {
+func (r *remote) download(ctx context.Context, shelf shelf, want resolution, filter ...string) error {
 	type request struct {
 		wanted  string
 		options []string
 	}
-	requests := []request{{want.Pin, []string{withoutPast}}, {want.ref, []string{withoutPast}}, {everyRef, nil}}
-	if partial {
-		requests[0].options = append(requests[0].options, withoutFiles)
-	}
+	requests := []request{{want.Pin, append(filter, withoutPast)}, {want.ref, []string{withoutPast}}, {everyRef, nil}}
 	for _, req := range requests {
 		if req.wanted == "" {
 			continue
