@@ -29,7 +29,7 @@ type Options struct {
 	Merge   bool // carry the user's edits into the new version
 	Compose bool // show the user's status line and the product's
 	Frozen  bool // never write the lock, and refuse edited claims
-	Shrink  bool // only take things away: the policy and the managed runtime do not come into it
+	Shrink  bool // only take things away: the managed runtime does not come into it, nor the policy for what stays
 }
 
 // A Product is a pinned product and its claims.

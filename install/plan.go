@@ -79,9 +79,9 @@ func (s *Session) Plan(goal Goal) (*Plan, error) {
 	p.tx = newTransaction(s.disk, p.report)
 	p.plan.tx = p.tx
 
-	p.checkPolicy()
 	p.spare()
 	p.decide()
+	p.checkPolicy()
 	p.fetchContent()
 	p.checkOverlap()
 	p.checkNames()

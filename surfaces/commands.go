@@ -168,3 +168,19 @@ func cutIndex(s string) (index, rest string) {
 	}
 	return inner[:digits], inner[digits+1:]
 }
+
+// GeminiShell returns the commands that Gemini CLI runs for the prompt of a command.
+func GeminiShell(prompt string) (commands []string) {
+	for {
+		start := strings.Index(prompt, "!{")
+		if start < 0 {
+			return commands
+		}
+		prompt = prompt[start+1:]
+		end := closingBrace(prompt)
+		if end < 0 {
+			return commands
+		}
+		commands, prompt = append(commands, strings.TrimSpace(prompt[1:end])), prompt[end:]
+	}
+}

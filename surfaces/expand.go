@@ -24,7 +24,7 @@ const allowedToolsKey = "allowed-tools"
 // inline shell that has none, so both must come out in one spelling.
 func (r *renderer) expandDocument(doc frontmatter.Document, reach reach) frontmatter.Document {
 	inShell := reach
-	if reach == ownText && r.host.Name == claude && !r.User && slices.ContainsFunc(inlineCommands(doc), usesRoot) {
+	if reach == ownText && r.host.Name == claude && !r.User && slices.ContainsFunc(InlineShell(doc), usesRoot) {
 		inShell = anchoredShell
 	}
 	if strings.Contains(doc.Text(allowedToolsKey), placeholderPrefix) {

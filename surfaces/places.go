@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rigger/internal/edit"
+	"rigger/internal/frontmatter"
 	"rigger/internal/problem"
 	"rigger/manifest"
 )
@@ -33,6 +34,30 @@ func Feature(a manifest.Address) string {
 		return feature
 	}
 	return featureIn(true, a)
+}
+
+// Provides reports whether a claim gives a host a feature. Hooks and servers may
+// also come in a prompt's front matter, or with a plugin inside a skill's folder.
+// content is called only for a prompt.
+func Provides(a manifest.Address, feature string, content func() []byte) bool {
+	own, name := Feature(a), strings.ToLower(a.Path)
+	switch {
+	case own == feature:
+		return true
+	case feature != "hooks" && feature != "mcp":
+		return false
+	case own == "skills" && strings.HasSuffix(name, "/"+PluginManifest):
+		return strings.HasPrefix(name, ".claude/")
+	case own == "skills" && strings.HasSuffix(name, "/skill.md"), (own == "commands" || own == "agents") && strings.HasSuffix(name, ".md"):
+		key := feature
+		if feature == "mcp" {
+			key = "mcpServers"
+		}
+		doc := frontmatter.Parse(content())
+		field, declared := doc.Get(key)
+		return declared && (field.Kind == frontmatter.KindNested || doc.Text(key) != "")
+	}
+	return false
 }
 
 func featureIn(user bool, a manifest.Address) string {

@@ -150,7 +150,8 @@ func shellAt(body string, at int) (int, span) {
 	return at, span{}
 }
 
-func inlineCommands(doc frontmatter.Document) []string {
+// InlineShell returns the commands in a prompt that a host runs before the model sees it.
+func InlineShell(doc frontmatter.Document) []string {
 	if !contains(doc.Body(), "!`") && !contains(doc.Body(), "```!") {
 		return nil
 	}

@@ -22,6 +22,9 @@ const (
 	codexPolicy     = "policy:\n  allow_implicit_invocation: false\n"
 )
 
+// PluginManifest is the file that makes a skill's folder a plugin, which Claude Code loads by itself.
+const PluginManifest = ".claude-plugin/plugin.json"
+
 // A preparedSkill has the SKILL.md that every host gets. It is the same for all,
 // because people link their skill folders to each other.
 type preparedSkill struct {
@@ -40,7 +43,7 @@ func (r *renderer) prepareSkill(s *manifest.Skill) preparedSkill {
 	content := doc.Bytes()
 	return preparedSkill{
 		Skill: s, invoked: doc.Text("name"), content: content, digest: fileDigest(content, s.File), shortened: shortened,
-		hasShell: len(inlineCommands(s.Doc)) > 0, usesBin: contains(s.File.Data, binPlaceholder),
+		hasShell: len(InlineShell(s.Doc)) > 0, usesBin: contains(s.File.Data, binPlaceholder),
 	}
 }
 
@@ -114,7 +117,7 @@ func (r *renderer) renderSkill(s *preparedSkill) {
 		switch {
 		case f.Path == s.File.Path:
 			c.Content, c.Digest, c.Runs = s.content, s.digest, promptRuns("/"+s.Name, s.Doc)
-		case r.host.Name == claude && rel == ".claude-plugin/plugin.json":
+		case r.host.Name == claude && rel == PluginManifest:
 			c.Runs = []string{"plugin inside skill " + s.Name}
 		}
 		r.add(c)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -41,9 +40,7 @@ func (a *app) emit(result interface{ common() *report }, text func(*printer)) er
 	r.Changes, r.Problems, r.Warnings = orEmpty(r.Changes), orEmpty(r.Problems), orEmpty(r.Warnings)
 	var err error
 	if a.json {
-		enc := json.NewEncoder(a.out)
-		enc.SetEscapeHTML(false)
-		err = enc.Encode(result)
+		err = terminal.JSON(a.out, result, "")
 	} else {
 		if text != nil && !a.quiet {
 			err = printTo(a.out, text)

@@ -75,6 +75,8 @@ Exit status: 0 done; 1 a check found problems, or the work failed and was undone
 	)
 	addGroup(root, "Review and author",
 		newShowCmd(a),
+		newAuditCmd(a),
+		newSBOMCmd(a),
 		newNewCmd(a),
 		newLintCmd(a),
 		newPackCmd(a),

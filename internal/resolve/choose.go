@@ -12,7 +12,9 @@ import (
 
 	"golang.org/x/mod/semver"
 
+	"rigger/internal/audit"
 	"rigger/internal/fsys"
+	"rigger/internal/importer"
 	"rigger/internal/problem"
 	"rigger/internal/source"
 	"rigger/internal/version"
@@ -111,16 +113,32 @@ func (g *graph) pin(a ask, loaded *Loaded, locked *manifest.Locked) (pin manifes
 		loaded.Spec.Kind == source.Bundled && locked.Source == a.Source && semver.Compare("v"+locked.Rigger, "v"+version.Number) > 0):
 		err = refuse("newer-rigger", fmt.Sprintf("%s was locked by rigger %s, and this one would take it back", loaded.Name, locked.Rigger),
 			"upgrade to rigger "+locked.Rigger)
-	case g.Vet != nil && (locked == nil || locked.Digest != pin.Digest || !slices.Equal(locked.Only, a.Only) || !slices.Equal(locked.Skip, a.Skip)):
-		var selected *manifest.Product
-		if selected, err = loaded.Select(a.Only, a.Skip); err == nil {
-			err = g.Vet(selected)
-		}
+	case locked == nil || locked.Digest != pin.Digest || !slices.Equal(locked.Only, a.Only) || !slices.Equal(locked.Skip, a.Skip):
+		err = g.vet(loaded, a.Want)
 	}
 	if err == nil {
 		pin.Requires, err = g.requirements(loaded)
 	}
 	return pin, err
+}
+
+// vet refuses hidden instructions in the parts of a product that are wanted. --force makes them warnings.
+func (g *graph) vet(loaded *Loaded, w manifest.Want) error {
+	selected, err := loaded.Select(w.Only, w.Skip)
+	if err != nil {
+		return err
+	}
+	found := audit.Hidden(importer.Traced{Product: selected, Origin: loaded.Origin})
+	for _, p := range found {
+		if g.Force {
+			g.addWarning(*p)
+		}
+		p.Status, p.Remedy = problem.Refused, "a model would read what you cannot see: leave the file out with --skip, or add --force if you trust it"
+	}
+	if g.Force {
+		return nil
+	}
+	return found.Err()
 }
 
 // requirements returns what a product requires, with sources that stand on their own.

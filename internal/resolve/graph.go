@@ -67,11 +67,14 @@ func (r *Resolver) newGraph(ctx context.Context, req Request) *graph {
 }
 
 func (g *graph) warn(product, code, path, message, remedy string) {
+	g.addWarning(problem.Problem{Code: code, Path: path, Product: product, Message: message, Remedy: remedy})
+}
+
+func (g *graph) addWarning(warning problem.Problem) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	warning := &problem.Problem{Code: code, Path: path, Product: product, Message: message, Remedy: remedy}
-	if !slices.ContainsFunc(g.Warnings, func(w *problem.Problem) bool { return *w == *warning }) {
-		g.Warnings = append(g.Warnings, warning)
+	if !slices.ContainsFunc(g.Warnings, func(w *problem.Problem) bool { return *w == warning }) {
+		g.Warnings = append(g.Warnings, &warning)
 	}
 }
 

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
 	"rigger/digest"
 	"rigger/install"
+	"rigger/internal/audit"
 	"rigger/internal/fsys"
 	"rigger/internal/history"
 	"rigger/internal/problem"
@@ -119,6 +121,9 @@ func (r *Resolver) update(ctx context.Context, name string, pin *manifest.Pin) (
 		}
 	}
 	spec, err := r.spec(want)
+	if err == nil {
+		err = r.Admit(spec)
+	}
 	if err != nil {
 		return Update{}, err
 	}
@@ -149,4 +154,37 @@ func (r *Resolver) update(ctx context.Context, name string, pin *manifest.Pin) (
 // ShortCommit abbreviates a pin's commit for people.
 func ShortCommit(commit string) string {
 	return fmt.Sprintf("%.7s", digest.Digest(commit).Hex())
+}
+
+// Present returns an installed product's claims with what is on disk for them
+// or, where nothing is, with what an install would put there. With an error it
+// returns those that could be read.
+func (r *Resolver) Present(ctx context.Context, name string) (claims []audit.Claim, err error) {
+	recall, shared := r.Recaller(ctx), map[string][]byte{}
+	var unread []string
+	for _, f := range r.Session.Inspect(name) {
+		if f.Claim.Path == surfaces.RuntimePath || f.Condition == install.Kept {
+			continue // rigger's own, or the user's
+		}
+		content, err := f.Content()
+		known := err == nil && f.Condition != install.Unreadable
+		if f.Condition == install.Missing {
+			content, known = recall(name, *f.Claim)
+		}
+		if !known {
+			unread = append(unread, r.Session.Display(f.Claim.Path))
+			continue
+		}
+		if _, read := shared[f.File()]; !read && f.Claim.Kind != manifest.KindFile && f.Condition != install.Missing {
+			shared[f.File()], _ = os.ReadFile(f.File()) // only for its line numbers
+		}
+		claims = append(claims, audit.Claim{Address: f.Claim.Address, Exec: f.Claim.Exec, Content: content, Shared: shared[f.File()]})
+	}
+	if unread != nil {
+		err = &problem.Problem{
+			Code: "content-unknown", Path: unread[0], Product: name, Remedy: "to see why, run: " + r.Session.Command("verify", "--deep"),
+			Message: fmt.Sprintf("cannot be read, here or from the source; %d claims of %s were not audited", len(unread), name),
+		}
+	}
+	return claims, err
 }

@@ -69,7 +69,7 @@ func (r *Resolver) nothingWanted() error {
 
 // Upgrade resolves the sources of the named products, or of all, afresh.
 func (r *Resolver) Upgrade(ctx context.Context, names []string, req Request) (install.Goal, error) {
-	if err := errors.Join(r.settled(), r.Installed(names...)); err != nil {
+	if err := errors.Join(r.Settled(), r.Installed(names...)); err != nil {
 		return install.Goal{}, err
 	}
 	g := r.newGraph(ctx, req)
@@ -105,7 +105,7 @@ func (g *graph) recordedHosts(name string) []string {
 func (g *graph) loadTyped(text string) ([]*Loaded, error) {
 	spec, err := Locate(text, ".")
 	names := g.Products
-	if want, wanted := g.wanted[text]; wanted && !isBundled(text) { // an installed product's name stands for its source
+	if want, wanted := g.wanted[text]; wanted && !IsBundled(text) { // an installed product's name stands for its source
 		spec, err = g.spec(want)
 		names = []string{text}
 	}
@@ -139,7 +139,8 @@ func (g *graph) loadTyped(text string) ([]*Loaded, error) {
 	return picked, err
 }
 
-func isBundled(name string) bool {
+// IsBundled reports whether a product of that name comes with rigger.
+func IsBundled(name string) bool {
 	_, err := fs.Stat(templates.FS(), name)
 	return err == nil
 }

@@ -13,7 +13,6 @@ import (
 	"rigger/internal/importer"
 	"rigger/internal/problem"
 	"rigger/internal/source"
-	"rigger/manifest"
 )
 
 // A Loader reads the products in sources.
@@ -36,10 +35,10 @@ type Loaded struct {
 // A Listing is a fetched source and the products in it.
 type Listing struct {
 	Spec   source.Spec
+	Where  string // what messages call it
 	Offers []importer.Offer
 
-	where string
-	tree  *source.Tree
+	tree *source.Tree
 }
 
 // Locate parses a source, and makes a local one absolute. A relative path starts from dir.
@@ -72,12 +71,12 @@ func (l *Loader) List(ctx context.Context, spec source.Spec, name, pin string) (
 	if err != nil {
 		return nil, err
 	}
-	list := &Listing{Spec: spec, where: describe(spec), tree: tree}
-	if list.Offers, err = importer.Offers(tree.FS, tree.Dir, tree.Name, list.where); err != nil {
+	list := &Listing{Spec: spec, Where: describe(spec), tree: tree}
+	if list.Offers, err = importer.Offers(tree.FS, tree.Dir, tree.Name, list.Where); err != nil {
 		return nil, err
 	}
 	if name != "" && list.find(name) == nil { // a product that does not name itself goes by the name it was given
-		if named, err := importer.Offers(tree.FS, tree.Dir, name, list.where); err == nil && len(named) == 1 && named[0].Name == name {
+		if named, err := importer.Offers(tree.FS, tree.Dir, name, list.Where); err == nil && len(named) == 1 && named[0].Name == name {
 			list.Offers = named
 		}
 	}
@@ -124,7 +123,7 @@ func (list *Listing) Names() []string {
 }
 
 func (list *Listing) invalid(code, message, remedy string) error {
-	return &problem.Problem{Code: code, Status: problem.Invalid, Path: list.where, Message: message, Remedy: remedy}
+	return &problem.Problem{Code: code, Status: problem.Invalid, Path: list.Where, Message: message, Remedy: remedy}
 }
 
 func (list *Listing) lacks(name string) error {
@@ -147,7 +146,7 @@ func (l *Loader) Pick(ctx context.Context, list *Listing, names []string) (picke
 	case len(list.Offers) == 1:
 		names = list.Names()
 	case l.Choose != nil:
-		if names, err = l.Choose(list.where, list.Offers); err != nil {
+		if names, err = l.Choose(list.Where, list.Offers); err != nil {
 			return nil, err
 		}
 	default:

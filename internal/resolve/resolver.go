@@ -21,10 +21,8 @@ import (
 // A Resolver finds the products of one scope.
 type Resolver struct {
 	Loader
-	Session *install.Session
-	History *history.Store
-	// Vet, if set, may refuse a product that is new or has new content.
-	Vet      func(*manifest.Product) error
+	Session  *install.Session
+	History  *history.Store
 	Warnings problem.List
 }
 
@@ -237,8 +235,8 @@ func (r *Resolver) known() []string {
 	return slices.Compact(names)
 }
 
-// settled returns an error if the lock has merge conflicts, which only install mends.
-func (r *Resolver) settled() error {
+// Settled returns an error if the lock has merge conflicts, which only install mends.
+func (r *Resolver) Settled() error {
 	if !r.Session.Conflicted {
 		return nil
 	}

@@ -25,7 +25,7 @@ func (r *Resolver) Uninstall(ctx context.Context, names, hosts []string, options
 		}
 		return goal, nil
 	}
-	if err := errors.Join(r.settled(), r.Installed(names...)); err != nil {
+	if err := errors.Join(r.Settled(), r.Installed(names...)); err != nil {
 		return goal, err
 	}
 	all := len(names) == 0

@@ -2,13 +2,18 @@
 package terminal
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
-// Line returns s with control characters, direction overrides, tag characters
+// Line returns s with control characters, direction controls, tag characters
 // and invalid bytes spelled out as Go escapes, so that it prints as one line of
 // plain text.
 func Line(s string) string { return escape(s, "") }
@@ -31,6 +36,31 @@ func escape(s, keep string) string {
 }
 
 func acts(r rune) bool {
-	return unicode.IsControl(r) ||
+	return unicode.IsControl(r) || r == 0x61c || r == 0x200e || r == 0x200f ||
 		0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069 || 0xe0000 <= r && r <= 0xe007f
+}
+
+// JSON writes a value and a line break, on one line unless indent is given. It
+// spells as escapes what [Line] does, which encoding/json leaves in strings as it is.
+func JSON(w io.Writer, value any, indent string) error {
+	var encoded bytes.Buffer
+	enc := json.NewEncoder(&encoded)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", indent)
+	if err := enc.Encode(value); err != nil {
+		return err
+	}
+	rest, out := encoded.Bytes(), make([]byte, 0, encoded.Len())
+	for {
+		i := bytes.IndexFunc(rest, func(r rune) bool { return r > '~' && acts(r) })
+		if i < 0 {
+			_, err := w.Write(append(out, rest...))
+			return err
+		}
+		r, size := utf8.DecodeRune(rest[i:])
+		out, rest = append(out, rest[:i]...), rest[i+size:]
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
 }

@@ -1,0 +1,177 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"rigger/internal/shell"
+	"rigger/manifest"
+)
+
+// command audits shell text that a host runs by itself.
+func (a *auditor) command(kind, name, text string, at Place) {
+	a.commands = append(a.commands, text)
+	value := valueAt(text, at)
+	a.checkSecrets(value, true)
+	a.shellVariables(value)
+	shown := a.checkOptions(text, at)
+	a.runs(kind, name, shown, at)
+	what := strings.TrimSpace("the " + strings.ReplaceAll(kind, "-", " ") + " " + name)
+	if downloads(text) != nil || suggestsDownload(text) && startsProcess(text) {
+		a.find(downloadAndRun, at, what+" runs downloaded code: "+excerpt(withoutSecrets(shown)))
+	}
+	walk(parseShell(text), func(p pipeline, _ int) {
+		for _, c := range p {
+			runner, packages := unpinned(c, kind == "server")
+			for _, spec := range packages {
+				a.find(unpinnedPackage, at, what+" has "+runner+" fetch "+excerpt(withoutSecrets(spec))+" with no exact version")
+			}
+		}
+	})
+}
+
+// checkOptions finds the secrets in a command that only the name of an option or
+// a variable gives away, and returns the command without them.
+func (a *auditor) checkOptions(text string, at Place) string {
+	var secrets []string
+	words := strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == '"' || r == '\'' || r == ';' })
+	for i, word := range words {
+		name, value, assigns := strings.Cut(word, "=")
+		if value == "" && i+1 < len(words) && (assigns || strings.HasPrefix(name, "--")) {
+			value = words[i+1]
+		}
+		if named := setting(name, value); value != "" && withoutSecrets(named) != named {
+			a.checkSecrets(valueAt(named, at), true)
+			secrets = append(secrets, value, redacted)
+		}
+	}
+	return strings.NewReplacer(secrets...).Replace(text)
+}
+
+func (a *auditor) server(s manifest.Server, at Place) {
+	if s.Command != "" {
+		a.command("server", s.Name, commandLine(s.Command, s.Args), at)
+	} else {
+		a.runs("server", s.Name, s.URL, at)
+	}
+	if u, err := url.Parse(s.URL); err == nil && u.Scheme == "http" && !isThisMachine(u.Hostname()) {
+		a.find(unencryptedServer, at, "the server "+s.Name+" at "+u.Host+" is reached without encryption")
+	}
+	values := []string{s.URL, s.Cwd}
+	for _, table := range []map[string]string{s.Env, s.Headers} {
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			values = append(values, setting(key, table[key]))
+		}
+	}
+	for _, text := range values {
+		a.checkSecrets(valueAt(text, at), true)
+		a.shellVariables(valueAt(text, at))
+	}
+}
+
+// setting words a named value so that its name tells whether it is a secret. In
+// a server's entry more names do than in prose, where a token is mostly a word.
+func setting(name, value string) string {
+	if name = strings.ToLower(name); strings.HasSuffix(name, "token") || strings.HasSuffix(name, "_key") || strings.HasSuffix(name, "-key") {
+		name = "secret"
+	}
+	return name + ": " + value
+}
+
+// commandLine words a program and its arguments as a shell would take them.
+func commandLine(program string, args []string) string {
+	words := []string{program}
+	for _, arg := range args {
+		if arg == "" || strings.ContainsAny(arg, " \t\r\n'\"`\\|&;<>()#") {
+			arg = shell.Quote(arg)
+		}
+		words = append(words, arg)
+	}
+	return strings.Join(words, " ")
+}
+
+func isThisMachine(host string) bool {
+	return host == "localhost" || host == "::1" || strings.HasSuffix(host, ".localhost") ||
+		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
+}
+
+// settings audits the hooks, servers and status line in a decoded document, in any host's
+// dialect. keys leads to value, and place finds a command's line.
+func (a *auditor) settings(value any, keys []string, place func(text string) Place) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			a.settings(item, keys, place)
+		}
+	case map[string]any:
+		if a.handler(value, keys, place) {
+			return
+		}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			a.settings(value[key], append(slices.Clip(keys), key), place)
+		}
+	}
+}
+
+// handler audits an object if it is a hook, a server or a status line, and reports whether it is.
+func (a *auditor) handler(object map[string]any, keys []string, place func(string) Place) bool {
+	text := func(key string) string {
+		s, _ := object[key].(string)
+		return s
+	}
+	command, address := cmp.Or(text("command"), text("bash"), text("powershell")), cmp.Or(text("url"), text("httpUrl"))
+	if command+address == "" || len(keys) == 0 {
+		return false
+	}
+	args, name := texts(object["args"]), keys[len(keys)-1]
+	switch hooks := slices.Index(keys, "hooks"); {
+	case name == "statusLine":
+		a.command("statusline", "", command, place(name))
+	case hooks >= 0 && hooks < len(keys)-1:
+		event := keys[hooks+1]
+		a.command("hook", event, commandLine(cmp.Or(command, address), args), place(event))
+	default:
+		at := place(name)
+		headers := textTable(object["headers"])
+		maps.Copy(headers, textTable(object["http_headers"]))
+		a.server(manifest.Server{Name: name, Command: command, Args: args, URL: address, Cwd: text("cwd"), Env: textTable(object["env"]), Headers: headers}, at)
+		// Codex is given the names of variables, not references to them.
+		for _, variable := range slices.Concat(texts(object["env_vars"]), texts(object["bearer_token_env_var"]), texts(object["env_http_headers"])) {
+			a.reads(variable, at)
+		}
+	}
+	return true
+}
+
+// texts returns every string in a decoded value, but for its keys.
+func texts(value any) (all []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			all = append(all, texts(item)...)
+		}
+	case []map[string]any:
+		for _, item := range value {
+			all = append(all, texts(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			all = append(all, texts(value[key])...)
+		}
+	}
+	return all
+}
+
+func textTable(value any) map[string]string {
+	table := map[string]string{}
+	object, _ := value.(map[string]any)
+	for key, item := range object {
+		table[key], _ = item.(string)
+	}
+	return table
+}
