@@ -1,7 +1,7 @@
 package surfaces
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,7 +74,7 @@ func AwaitsTrust(w *problem.Problem) string {
 // A note is one warning in the making.
 type note struct {
 	cause
-	host  *Host // nil if it is about none
+	host  *Host // nil if it concerns them all
 	items []string
 	seen  map[string]bool
 }
@@ -113,25 +113,12 @@ func (r *renderer) noteTrust(feature string) {
 func (r *renderer) warnings() problem.List {
 	var list problem.List
 	for _, n := range r.notes {
-		w := &problem.Problem{Code: n.code, Product: r.product.Name, Message: n.message, Remedy: n.remedy}
-		if n.host != nil {
-			w.Host, w.Message = n.host.Name, strings.Replace(w.Message, "HOST", n.host.Title, 1)
-		}
-		w.Message = strings.Replace(w.Message, "ITEMS", listed(n.items), 1)
-		list = append(list, w)
+		host := cmp.Or(n.host, &Host{})
+		message := strings.Replace(n.message, "HOST", host.Title, 1)
+		list = append(list, &problem.Problem{
+			Code: n.code, Product: r.product.Name, Host: host.Name,
+			Message: strings.Replace(message, "ITEMS", problem.Listed(n.items), 1), Remedy: n.remedy,
+		})
 	}
 	return list
-}
-
-// listed words the first few of items.
-func listed(items []string) string {
-	const shown = 5
-	switch n := len(items); {
-	case n <= 1:
-		return strings.Join(items, "")
-	case n > shown+1:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), n-shown)
-	default:
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
 }

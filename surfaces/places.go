@@ -183,32 +183,36 @@ func Rejects(user bool, name string, d edit.Dialect) []*problem.Problem {
 		if !h.holdsServers(user, name) && !h.holdsHooks(user, name) {
 			continue
 		}
-		refused := h.refuses(name)
-		var forms []string
-		if d.Comments && refused.Comments {
-			forms = append(forms, "comments")
-		}
-		if d.TrailingCommas && refused.TrailingCommas {
-			forms = append(forms, "trailing commas")
-		}
-		if d.BOM && refused.BOM {
-			forms = append(forms, "a byte order mark")
-		}
-		if len(forms) > 0 {
+		if forms := Refused(h.Name, user, name, d); forms != "" {
 			warnings = append(warnings, &problem.Problem{
-				Code: "host-rejects-file", Path: name,
-				Message: h.Title + " does not load this file, because it has " + listed(forms),
-				Remedy:  "save it without " + listed(forms),
+				Code: "host-rejects-file", Path: name, Host: h.Name,
+				Message: h.Title + " does not load this file, because it has " + forms, Remedy: "save it without " + forms,
 			})
 		}
 	}
 	return warnings
 }
 
+// Refused words those of a file's forms for which a host refuses it, or returns "".
+func Refused(host string, user bool, name string, d edit.Dialect) string {
+	refused := hostNamed(host).refuses(user, name)
+	var forms []string
+	if d.Comments && refused.Comments {
+		forms = append(forms, "comments")
+	}
+	if d.TrailingCommas && refused.TrailingCommas {
+		forms = append(forms, "trailing commas")
+	}
+	if d.BOM && refused.BOM {
+		forms = append(forms, "a byte order mark")
+	}
+	return problem.Listed(forms)
+}
+
 // refuses returns the forms that keep h from loading one of its settings files.
-func (h *Host) refuses(name string) edit.Dialect {
+func (h *Host) refuses(user bool, name string) edit.Dialect {
 	switch {
-	case h.Name == claude:
+	case h.Name == claude, h.Name == copilot && !user:
 		return edit.Dialect{Comments: true, TrailingCommas: true}
 	case h.Name == gemini:
 		return edit.Dialect{TrailingCommas: true, BOM: true}

@@ -99,7 +99,8 @@ func TestAValueIsComparedByMeaning(t *testing.T) {
 func TestFormsThatAHostRejects(t *testing.T) {
 	all := edit.Dialect{Comments: true, TrailingCommas: true, BOM: true}
 	for path, want := range map[string]string{
-		".mcp.json":             "Claude Code does not load this file, because it has comments and trailing commas",
+		".claude/settings.json": "Claude Code does not load this file, because it has comments and trailing commas",
+		".github/mcp.json":      "Copilot does not load this file, because it has comments and trailing commas",
 		".gemini/settings.json": "Gemini CLI does not load this file, because it has trailing commas and a byte order mark",
 		".codex/hooks.json":     "Codex does not load this file, because it has comments, trailing commas and a byte order mark",
 		".codex/config.toml":    "",

@@ -43,7 +43,7 @@ func Render(p *manifest.Product, t Target) (claims []Claim, warnings problem.Lis
 	r := newRenderer(p, t)
 	for _, name := range t.Hosts {
 		if !slices.Contains(manifest.HostNames(), name) {
-			return nil, nil, problem.Usage("there is no host called "+name, "choose from "+listed(manifest.HostNames()))
+			return nil, nil, problem.Usage("there is no host called "+name, "choose from "+problem.Listed(manifest.HostNames()))
 		}
 	}
 	for i := range hosts {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,7 +11,6 @@ import (
 	"rigger/install"
 	"rigger/internal/audit"
 	"rigger/internal/folders"
-	"rigger/internal/importer"
 	"rigger/internal/problem"
 	"rigger/internal/resolve"
 	"rigger/internal/terminal"
@@ -151,8 +149,14 @@ func (r *auditReport) addSource(ctx context.Context, loader resolve.Loader, type
 		r.locate = func(path string) string { return fromRepository(".", path) }
 	}
 	if names == nil {
-		elsewhere := offerNames(slices.DeleteFunc(slices.Clone(list.Offers), func(o importer.Offer) bool { return o.Elsewhere == "" }))
-		names = slices.DeleteFunc(offerNames(list.Offers), func(name string) bool { return slices.Contains(elsewhere, name) })
+		var elsewhere []string
+		for _, offer := range list.Offers {
+			if offer.Elsewhere == "" {
+				names = append(names, offer.Name)
+			} else {
+				elsewhere = append(elsewhere, offer.Name)
+			}
+		}
 		if elsewhere != nil {
 			r.Warnings = append(r.Warnings, audit.Unread(list.Where, elsewhere))
 		}

@@ -67,6 +67,7 @@ Exit status: 0 done; 1 a check found problems, or the work failed and was undone
 	addGroup(root, "Change what is installed", newInstallCmd(a), newUpgradeCmd(a), newUninstallCmd(a), newRollbackCmd(a))
 	addGroup(root, "Inspect it",
 		newVerifyCmd(a),
+		newDoctorCmd(a),
 		newListCmd(a),
 		newOutdatedCmd(a),
 		newDiffCmd(a),

@@ -5,6 +5,19 @@ import (
 	"strings"
 )
 
+// Listed words the first few of items.
+func Listed(items []string) string {
+	const shown = 5
+	switch n := len(items); {
+	case n <= 1:
+		return strings.Join(items, "")
+	case n > shown+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), n-shown)
+	default:
+		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
+	}
+}
+
 // Closest returns the known word that typed most likely misspells, or "".
 func Closest(typed string, known []string) string {
 	const longest = 64 // beyond this it is no typing slip, and the comparison is quadratic

@@ -13,6 +13,7 @@ import (
 	"rigger/internal/importer"
 	"rigger/internal/problem"
 	"rigger/internal/source"
+	"rigger/manifest"
 )
 
 // A Loader reads the products in sources.
