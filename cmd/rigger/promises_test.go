@@ -126,7 +126,7 @@ func (s *story) install() {
 	for _, name := range names {
 		args = append(args, "../kits/"+name)
 	}
-	if s.oneIn(5) {
+	if len(names) == 1 && s.oneIn(3) {
 		args = append(args, "--skip", pick(s, "hooks", "mcp", "instructions", "commands"))
 	}
 	if s.change(args...) {

@@ -37,7 +37,7 @@ func (a *app) emit(result interface{ common() *report }, text func(*printer)) er
 	a.progress.clear()
 	r := result.common()
 	r.Schema, r.OK = reportSchema, len(r.Problems) == 0 && (!r.strict || len(r.Warnings) == 0)
-	r.Changes, r.Problems, r.Warnings = orEmpty(r.Changes), orEmpty(r.Problems), orEmpty(r.Warnings)
+	r.Changes, r.Problems, r.Warnings = orEmpty(r.Changes), orEmpty(r.Problems.Distinct()), orEmpty(r.Warnings)
 	var err error
 	if a.json {
 		err = terminal.JSON(a.out, result, "")

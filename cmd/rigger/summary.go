@@ -182,10 +182,11 @@ func contents(claims []manifest.Claim, host string) string {
 }
 
 func printRuns(p *printer, runs []install.Run) {
+	plain := strings.NewReplacer("${rigger:bin}", "rigger", "${rigger:host}", "HOST")
 	for i, run := range runs {
 		if i == 0 || runs[i-1].Product != run.Product {
 			p.line("%s %s", bold.of(run.Product), yellow.of("runs code:"))
 		}
-		p.line("  %s", run.What)
+		p.line("  %s", plain.Replace(run.What))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -60,6 +61,18 @@ func (l List) Err() error {
 		return nil
 	}
 	return l
+}
+
+// Distinct returns l without the problems that only repeat an earlier one, as
+// when two checks meet the same obstacle.
+func (l List) Distinct() List {
+	said := map[[2]string]bool{}
+	return slices.DeleteFunc(slices.Clone(l), func(p *Problem) bool {
+		key := [2]string{p.Error(), p.Remedy}
+		repeated := said[key]
+		said[key] = true
+		return repeated
+	})
 }
 
 // Status is the exit status for l. Invalid input outranks a refusal, which may
