@@ -17,7 +17,7 @@ func (p *planner) advise() {
 		}
 		for _, s := range doc.spots {
 			if s.fate == write && !s.present && isStatusLine(s) && !p.User && userHasStatusLine() {
-				p.warn(s.source, "hides-statusline", "this project's status line hides your own while you work here",
+				p.warn(s.source, "statusline-hidden", "this project's status line hides your own while you work here",
 					"to keep yours, add: --skip statusline")
 			}
 		}

@@ -212,7 +212,7 @@ func (d *disk) read(at place) ([]byte, *problem.Problem) {
 		return nil, nil
 	}
 	if !kind.IsRegular() {
-		return nil, d.refuse("not-a-file", at.path, "is "+describe(kind)+", where a file is due", "move it away")
+		return nil, d.refuse("file-type", at.path, "is "+describe(kind)+", where a file is due", "move it away")
 	}
 	data, err := readLimited(at.abs())
 	if err != nil {

@@ -124,7 +124,7 @@ func (p *planner) hide(s *spot, wants []*stake) {
 		p.keep(s, wants)
 	case p.Force:
 		p.write(s, wants, manifest.Standing{})
-		p.warn(wants[0], "hides-file", "Copilot no longer reads "+hidden+", now that this file exists", "move its servers to "+s.Path)
+		p.warn(wants[0], "servers-hidden", "Copilot no longer reads "+hidden+", now that this file exists", "move its servers to "+s.Path)
 	default:
 		p.refuse(wants[0], "conflict", message, fmt.Sprintf("rename %s to %s; or add --keep to go without this server, or --force", hidden, s.Path))
 	}

@@ -162,9 +162,9 @@ func (t *transaction) reserve(at place, isFolder bool) {
 	switch {
 	case onDisk && t.makeRoom(other):
 	case onDisk && taken == at.name && isFolder:
-		t.report(t.disk.refuse("not-a-folder", at.path, "is "+describe(kind)+", where a folder is due", "move it away"))
+		t.report(t.disk.refuse("file-type", at.path, "is "+describe(kind)+", where a folder is due", "move it away"))
 	case onDisk && taken == at.name:
-		t.report(t.disk.refuse("not-a-file", at.path, "is "+describe(kind)+", where a file is due", "move it away"))
+		t.report(t.disk.refuse("file-type", at.path, "is "+describe(kind)+", where a file is due", "move it away"))
 	default:
 		t.report(t.disk.refuse("collision", at.path,
 			fmt.Sprintf("collides with %s: some file systems cannot tell the names apart", t.disk.scope.Display(other.path)),

@@ -73,7 +73,7 @@ func isUTF8(file spot, text []byte) bool {
 func knownSchema(v value) bool {
 	switch schema, ok := v.integer(); {
 	case ok && schema > typedSchema:
-		v.invalid("newer-schema", fmt.Sprintf("the file has schema %d, and this rigger reads schema %d", schema, typedSchema), "upgrade rigger")
+		v.invalid("newer-format", fmt.Sprintf("the file has schema %d, and this rigger reads schema %d", schema, typedSchema), "upgrade rigger")
 		return false
 	case ok && schema < 1:
 		v.reject(fmt.Sprintf("there is no schema %d", schema), "write schema = 1")

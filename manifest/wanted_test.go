@@ -45,7 +45,7 @@ func TestNoSourcesDiffersFromAnEmptyList(t *testing.T) {
 func TestInvalidWantedGetsALineAndARemedy(t *testing.T) {
 	const a = "[products.a]\nsource = \"a\"\n"
 	for _, c := range [][]string{
-		{"schema = 7", "1 newer-schema | upgrade rigger"},
+		{"schema = 7", "1 newer-format | upgrade rigger"},
 		{"[product.a]", "1 unknown-key | did you mean products?"},
 		{"[[products]]", "1 wrong-type"},
 		{"\n[products.A]", "2 invalid-value | lower-case", "2 missing-key | source"},

@@ -49,7 +49,7 @@ func foldLosses(warnings problem.List) (folded problem.List) {
 	products, losses := groupBy(warnings, func(w *problem.Problem) string { return w.Product })
 	if len(products) > mostListed {
 		return problem.List{{
-			Code: "losses", Remedy: "to see what one of them loses, run: rigger show NAME",
+			Remedy: "to see what one of them loses, run: rigger show NAME",
 			Message: fmt.Sprintf("not every host gets all of %s and %d more products", strings.Join(products[:mostListed-1], ", "), len(products)-mostListed+1),
 		}}
 	}
@@ -66,7 +66,7 @@ func foldLosses(warnings problem.List) (folded problem.List) {
 				message += " (likewise " + strings.Join(others, ", ") + ")"
 			}
 		}
-		folded = append(folded, &problem.Problem{Code: "losses", Message: message})
+		folded = append(folded, &problem.Problem{Message: message})
 	}
 	return folded
 }
@@ -84,7 +84,7 @@ func foldTrust(warnings problem.List) problem.List {
 			message += "\n" + host.Title + " asks about " + strings.Join(things, " and ")
 		}
 	}
-	return problem.List{{Code: "trust", Message: message}}
+	return problem.List{{Message: message}}
 }
 
 // groupBy returns the keys in the order in which they first occur, and each one's warnings.

@@ -31,11 +31,11 @@ func readFile(name string, src []byte, s Scaffold) (*file, error) {
 	f.text, f.dialect.BOM = strings.CutPrefix(view(src), bom)
 	f.eol = firstEOL(f.text, "\n")
 	if strings.HasPrefix(f.text, "\xff\xfe") || strings.HasPrefix(f.text, "\xfe\xff") {
-		return nil, f.refuse("utf-16", 1, "save it as UTF-8", "the file is saved as UTF-16")
+		return nil, f.refuse("encoding", 1, "save it as UTF-8", "the file is saved as UTF-16")
 	}
 	// Windows PowerShell's >> appends UTF-16 to a file that began as UTF-8.
 	if i := strings.IndexByte(f.text, 0); i >= 0 {
-		return nil, f.refuse("utf-16", f.lineAt(i), "save it as UTF-8", "the file has zero bytes: it is saved as UTF-16, at least in part, or is not text")
+		return nil, f.refuse("encoding", f.lineAt(i), "save it as UTF-8", "the file has zero bytes: it is saved as UTF-16, at least in part, or is not text")
 	}
 	return f, nil
 }
@@ -79,7 +79,7 @@ func (f *file) refuse(code string, line int, remedy, format string, args ...any)
 func (f *file) unreadable(language string, e *syntaxError) error {
 	line := f.lineAt(e.offset)
 	if e.tooDeep {
-		return f.refuse("too-deep", line, "flatten the value there", "%s", e.message)
+		return f.refuse("limit", line, "flatten the value there", "%s", e.message)
 	}
 	var conflict conflictFinder
 	n := 0
@@ -111,7 +111,7 @@ func (f *file) wrongType(line int, key []string, is, want string) error {
 }
 
 func (f *file) badValue(key []string, err error) error {
-	return f.refuse("bad-value", 0, "correct the value where it comes from", "cannot write %s: %v", describe(key), err)
+	return f.refuse("invalid-value", 0, "correct the value where it comes from", "cannot write %s: %v", describe(key), err)
 }
 
 // checkFailed reports that the editor and the second implementation disagree.

@@ -66,7 +66,7 @@ func FuzzValue(f *testing.F) {
 		key := At{Key: []string{"s", strings.ToValidUTF8(name, "?")}}
 		for format, text := range []string{"{\n  \"a\": 1 // c\n}", "[s.x]\ncommand = 'c' # c\nargs = [\n  1, # c\n]\n[s.x.a]"} {
 			out, _, err := apply(Format(format), text, Scaffold{}, func(d Document) error { return d.Set(key, []byte(value)) })
-			if err != nil && problem.From(err)[0].Code != "bad-value" {
+			if err != nil && problem.From(err)[0].Code != "invalid-value" {
 				t.Fatal(err)
 			}
 			if err == nil && Format(format) == JSON && !json.Valid(jsonc.ToJSON([]byte(out))) {

@@ -97,7 +97,7 @@ func readEntries(dir string) ([]Entry, error) {
 		}
 		name := filepath.Join(dir, file.Name())
 		if entry, ok := readHeader(name); ok && entry.Schema > schema {
-			return nil, &problem.Problem{Code: "newer-schema", Status: problem.Invalid, Path: name, Message: "was written by a newer rigger", Remedy: "upgrade rigger"}
+			return nil, &problem.Problem{Code: "newer-format", Status: problem.Invalid, Path: name, Message: "was written by a newer rigger", Remedy: "upgrade rigger"}
 		} else if ok {
 			entries = append(entries, entry)
 		}

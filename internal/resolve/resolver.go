@@ -38,7 +38,7 @@ func (r *Resolver) spec(w manifest.Want) (source.Spec, error) {
 	spec, err := Locate(w.Source, filepath.Dir(r.Session.Abs(r.Session.WantedPath())))
 	invalid := func(message, remedy string) (source.Spec, error) {
 		return spec, &problem.Problem{
-			Code: "invalid-source", Status: problem.Invalid, Path: r.Session.Display(r.Session.WantedPath()), Line: w.Line, Message: message, Remedy: remedy,
+			Code: "bad-source", Status: problem.Invalid, Path: r.Session.Display(r.Session.WantedPath()), Line: w.Line, Message: message, Remedy: remedy,
 		}
 	}
 	if _, rangeErr := source.Satisfies("", w.Version); err == nil && w.Version != "" {

@@ -165,7 +165,7 @@ func cannotRun(program, where string, err error) error {
 		return err
 	}
 	return &problem.Problem{
-		Code: "missing-program", Path: where,
+		Code: "program-missing", Path: where,
 		Message: "this source needs " + program + ", which is not on PATH", Remedy: "install " + program,
 	}
 }

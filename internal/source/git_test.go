@@ -142,7 +142,7 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	_, err := f.Fetch(t.Context(), Request{Spec: Spec{Kind: Git, Location: r.url, Ref: "--all"}})
 	wantProblem(t, err, "bad-source", "not the name")
 	t.Setenv("PATH", w.dir)
-	w.refused(w.fetcher(), r.url, "", "missing-program", "install git")
+	w.refused(w.fetcher(), r.url, "", "program-missing", "install git")
 }
 
 func TestPinOutlastsAMovedTagAndNeedsNoNetworkWhenWarm(t *testing.T) {

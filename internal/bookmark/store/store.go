@@ -77,7 +77,7 @@ func storeFolders() []string {
 func (s *Store) Check() error {
 	refuse := func(path string) error {
 		return &problem.Problem{
-			Code: "linked-store", Path: path, Message: "is a symbolic link, and Bookmark does not follow it",
+			Code: "link-refused", Path: path, Message: "is a symbolic link, and Bookmark does not follow it",
 			Remedy: "replace the link with a folder",
 		}
 	}
