@@ -94,7 +94,7 @@ func TestCodexTrustSurvivesAnInstallAndShiftsOnUninstall(t *testing.T) {
 version = "1.0.0"
 hooks = [{ event = "Stop", command = 'echo %[1]s >>"$EVERYTHING_LOG"' }]
 `, name))
-			s.wantSaid(s.rigger(true, "install", dir, "--yes", "--host", d.name()), "until they are trusted")
+			s.wantSaid(s.rigger(true, "install", dir, "--yes", "--host", d.name()), "Codex asks about the hooks")
 		}
 		wantRun := func(when string, want ...string) {
 			if got := s.ask(d, "hello").log; !slices.Equal(slices.Sorted(slices.Values(got)), want) {
@@ -146,12 +146,12 @@ func TestNothingIsTrustedForTheUser(t *testing.T) {
 	eachHost(t, func(s *sandbox, d driver) {
 		said := s.rigger(false, "install", s.everything(), "--yes", "--host", d.name())
 		if d.name() == "claude" { // only its interface asks, and first about the folder
-			s.wantSaid(said, "asks before it first starts a project's servers")
+			s.wantSaid(said, "Claude Code asks about the servers")
 			s.merge(s.userFile(".claude.json"), object{"projects": object{s.project: object{"hasTrustDialogAccepted": true}}})
 			s.open(d).await("new MCP servers found")
 			return
 		}
-		s.wantSaid(said, "only in a trusted folder")
+		s.wantSaid(said, "the folder")
 		got := s.observe(nil, func() string {
 			out, _ := s.run(d.headless(s, "hello")...) // Gemini CLI will not even start
 			return out

@@ -46,6 +46,9 @@ func Hook(args []string, in io.Reader, out io.Writer) {
 		}
 	}()
 	v.config = loadConfig(v.store)
+	if args[0] == hook.Stop || args[0] == hook.SessionEnd {
+		transcript.AwaitFlush(v.Host, v.Transcript, now)
+	}
 	unreadable := v.open()
 	defer v.close()
 	if err := errors.Join(unreadable, v.serve(args[0], out)); err != nil {
