@@ -69,10 +69,10 @@ func (s sense) choiceCues() string {
 			that's what i'm|we're using; i've|we've|i|we have? chosen|adopted; ^ moving|migrating|reverting back? to;` +
 			weWill + `go|stick|stay with;` + weWill + `migrate|revert back? to;` + weWill + `go back to; we'll|let's|lets switch back|over? to;` + weWill + `adopt;` +
 			we + `will go|stick|stay with;` + weAre + `going to go|stick|stay with;` + weAre + `adopting;` +
-			weHave + `picked;` + weHave + `switched|migrated * from * to`
+			weHave + `picked;` + weAre + `switching|migrating * to;` + `made up my|our mind; in the end i|we; we'll take _ $;` + weHave + `switched|migrated * from * to`
 	case leaning:
 		return weWill + `use|keep|pick|drop|store|switch;` + we + `will use|keep|drop|store;` + weAre + `using|keeping|dropping;` +
-			weAre + `going to use|keep|drop;` + weHave + `used|kept|replaced|swapped|dropped`
+			weAre + `going to use|keep|drop;` + weHave + `used|kept|replaced|swapped|dropped|pinned`
 	case intending:
 		return `i'll|we'll|let's|lets|i'm|we're|i've|we've|will; ^ using|keeping;` + we + `should|want|made|put|moved|wrote|added|implemented`
 	case ordering:
@@ -80,13 +80,13 @@ func (s sense) choiceCues() string {
 	case directing:
 		return `^ go|stick ahead? with; ^ prefer; ^ switch * to; ^ go back to; i'd rather; i would rather; i|we prefer;
 			^ don't|never ever? use|add|introduce; ^ do not use|add|introduce; ^ use * for the|all|every; i|we want to use; final answer;
-			^ let's|lets do _ $`
+			^ let's|lets do _ $; ^ actually , use; ^ we stay|stick on|with; ^ don't|never touch|change|modify`
 	case alternative:
 		return `instead; rather than`
 	case exclusion:
 		return `, not; over; and skip`
 	case reason:
-		return `because|since; so; , as`
+		return `because|since; so; , as; to avoid`
 	case purpose:
 		return `for`
 	case lasting:
@@ -96,7 +96,7 @@ func (s sense) choiceCues() string {
 			use|using the * tool; use|using grep|rg|find|ls|cat|sed; i'll help`
 	case noChoice:
 		return `switched|switching back? to * branch|directory|folder|tab|terminal; with the assumption; use this|the opportunity|chance;
-			picked up; chose well|poorly|wrongly; chose the wrong; who|which opted|chose|decided|switched|went; was|were going with;
+			picked up; chose well|poorly|wrongly; chose the wrong; who|which|they|author|developer opted|chose|decided|switched|went; was|were going with;
 			keep going|looking|digging|reading|working; make sure; keep * in mind; go to; moving to the next; used to; will|would fail|crash;
 			^ moving|migrating|switching to _ _? would|could|might; ^ let's|lets do it|that|this|both|so|more|those|them $`
 	case hedge:
@@ -116,7 +116,7 @@ func (s sense) workCues() string {
 			^ still|things|work|what's|items|tasks? left? to do; ^ still open|missing|needed|pending|outstanding|left|remaining;
 			^ the|suggested|recommended? next step|steps; ^ up next; ^ next up; ^ next :; ^ open item|items|task|tasks|work; ^ action items;
 			^ not yet? done|implemented|started|covered|finished; ^ known gap|gaps|issue|issues; ^ for later;
-			^ left to; what's|what is? left|next|remaining|remains; things|items|tasks|steps remain|left|remaining; thing|things for later`
+			^ left to; ^ open question|questions :; worth a follow-up|followup; what's|what is? left|next|remaining|remains; things|items|tasks|steps remain|left|remaining; thing|things for later`
 	case open:
 		return `still need|needs|needed|requires; still have|has to; must|should still; left to do; still to do; yet to; remains to;
 			we'll|you'll need|have to; we|you will need|have to; ^ todo|fixme;` + isAre + `still a? open|pending|outstanding|stub|stubbed|todo|placeholder;
@@ -125,11 +125,15 @@ func (s sense) workCues() string {
 			leave|left|leaving|save|park|defer|deferred|postpone|postponed * for|until later|tomorrow; that leaves; in a follow-up|followup;
 			what's left|remaining is; what remains is; thing|things|work|step|task|item left|remaining is|are; ^ remaining work|step|task is;
 			^ the|my|our? next step|steps is|are; ^ next up? ,? we need|have to; don't|not forget to; remind me to; ^ remember to;
-			needs|need to be * once|after; need|needs|should * later|eventually; ^ later|eventually|afterwards ,? we|i|you should|need|have|must`
+			needs|need to be * once|after; need|needs|should * later|eventually; ^ later|eventually|afterwards ,? we|i|you should|need|have|must;
+			you'll want to; someone|somebody needs|has to; is the next step; what's still missing; needs|need updating|fixing|testing|reviewing;
+			haven't|hasn't been? fixed|tested|verified|handled|updated|added; have|has not been tested|verified|implemented; ran out of time;
+			left * for a|another separate|later|future? change|pr|commit|session; only done|finished half|part|some; pick up the rest;
+			^ next time; at some point`
 	case unfinished:
 		return `is|are still missing|broken|failing; still fail|fails|failing; haven't|hasn't|isn't|aren't|not * yet`
 	case openFromPerson:
-		return `will need to; next step; remaining|pending|todo; after this|that * need|have to; we also need to`
+		return `will need to; next step; remaining|pending|todo; after this|that * need|have to; we also need|have to; don't forget`
 	case nothingOpen:
 		return `nothing * left|remaining|remains|outstanding|pending|open; no remaining|pending|outstanding|open; no longer need|needs; ^ none $`
 	case finished:

@@ -34,7 +34,7 @@ func TestPrecisionAndRecallOnLabelledConversations(t *testing.T) {
 	for _, set := range []struct {
 		name              string
 		precision, recall float64 // floors
-	}{{"tuning", 0.9, 0.9}, {"held-out", 0.85, 0.6}} {
+	}{{"tuning", 0.9, 0.9}, {"held-out", 0.85, 0.7}} {
 		t.Run(set.name, func(t *testing.T) {
 			data, err := os.ReadFile("../../../testdata/bookmark/labelled/" + set.name + ".txt")
 			if err != nil {
