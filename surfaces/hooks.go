@@ -145,7 +145,7 @@ func (r *renderer) hookCommand(typed string) string {
 	}
 	b.WriteString(r.expandShell(typed))
 	if r.host.expandsOnLoad {
-		return hideVariables(b.String())
+		return hideVariables(b.String(), geminiDollar)
 	}
 	return b.String()
 }
@@ -197,5 +197,5 @@ func (r *renderer) statusCommand(typed string) string {
 	if strings.HasPrefix(command, "~") {
 		command = "command " + command
 	}
-	return hideVariables(command)
+	return hideVariables(command, copilotDollar)
 }

@@ -79,20 +79,23 @@ func escapeInDoubleQuotes(text string) string {
 	return strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`").Replace(text)
 }
 
-// keptDollar is what Gemini CLI turns into a plain "$" as it loads its settings:
-// the default of a variable that cannot be set.
-const keptDollar = "${$:-$}"
+// What hosts turn into a plain "$" as they load their settings: the default of a
+// variable that is not set. Copilot, unlike Gemini CLI, wants a valid name.
+const (
+	geminiDollar  = "${$:-$}"
+	copilotDollar = "${RIGGER_NEVER_SET:-$}"
+)
 
 // hideVariables respells a shell command for a host that pastes in the value of
 // $NAME, ${NAME} and ${NAME:-default} before any shell sees it, with no regard
 // for quotes. Afterwards only the shell expands them.
-func hideVariables(command string) string {
+func hideVariables(command, keptDollar string) string {
 	var b strings.Builder
 	var q quoting
 	for i := 0; i < len(command); {
 		width, text := 1, command[i:i+1]
 		if command[i] == '$' {
-			width, text = hideVariable(command[i:], &q)
+			width, text = hideVariable(command[i:], keptDollar, &q)
 		}
 		b.WriteString(text)
 		q.pass(command[i : i+width])
@@ -102,7 +105,7 @@ func hideVariables(command string) string {
 }
 
 // hideVariable returns how many bytes of s, which starts with "$", to replace, and with what.
-func hideVariable(s string, q *quoting) (int, string) {
+func hideVariable(s, keptDollar string, q *quoting) (int, string) {
 	name, width := leadingName(s[1:]), 0
 	if name != "" {
 		width = 1 + len(name)

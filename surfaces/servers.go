@@ -117,11 +117,11 @@ func (w serverWriter) keepBareVariables(text, dollar string) string {
 	return strings.Join(parts, "")
 }
 
-func (w serverWriter) word(value string) string { return w.expand(value, keptDollar) }
+func (w serverWriter) word(value string) string { return w.expand(value, geminiDollar) }
 
 // variable expands a value of env or headers, which Gemini CLI expands a second
 // time as it connects, then with a backslash for an escape.
-func (w serverWriter) variable(value string) string { return w.expand(value, `\`+keptDollar) }
+func (w serverWriter) variable(value string) string { return w.expand(value, `\`+geminiDollar) }
 
 func (w serverWriter) launch() (command string, args []string, cwd string) {
 	for _, arg := range w.server.Args {

@@ -170,6 +170,8 @@ func TestTheStatusLineIsOneCommand(t *testing.T) {
 	p := kit(t, "statusline.command = '${rigger:bin} line'")
 	render(t, p, project("claude")).want(".claude/settings.json", `{"type":"command","command":"rigger line"}`)
 	render(t, p, user("copilot")).want(".copilot/settings.json", `{"type":"command","command":"command ~/.rigger/bin/rigger line"}`)
+	p = kit(t, `statusline.command = "echo '$A' $B"`)
+	render(t, p, user("copilot")).want(".copilot/settings.json", `{"type":"command","command":"echo '${RIGGER_NEVER_SET:-$}A' ${B-}"}`)
 }
 
 func TestComposedStatusLines(t *testing.T) {

@@ -56,7 +56,7 @@ func (s *scanner) note(words []string, fallback bool) {
 		case assigns && name != "" && name == leadingName(name):
 			s.optional[name], s.lost = true, s.lost || name == "PATH"
 			continue
-		case among(" ! { } exec export time ", word):
+		case among(" ! { } exec export time ", word), word == "command" && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-"):
 			continue
 		case asks, among(" command hash type which ", word):
 			for _, asked := range words[i+1:] {

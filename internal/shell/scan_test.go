@@ -18,6 +18,7 @@ var scanned = []struct{ command, programs, variables string }{
 	{`first || second`, "first", ""},
 	{`command -v ruff >/dev/null && ruff check; black .`, "black", ""},
 	{`[ -x ./lint ] && ./lint`, "", ""},
+	{`command ~/bin/tool`, "/home/bin/tool", ""},
 	{`export A B=2; tool`, "tool", ""},
 	{`PATH=/opt/bin:$PATH tool`, "", ""},
 	{`first; . ./env; second`, "first", ""},
