@@ -116,7 +116,7 @@ func (s sense) workCues() string {
 			^ still|things|work|what's|items|tasks? left? to do; ^ still open|missing|needed|pending|outstanding|left|remaining;
 			^ the|suggested|recommended? next step|steps; ^ up next; ^ next up; ^ next :; ^ open item|items|task|tasks|work; ^ action items;
 			^ not yet? done|implemented|started|covered|finished; ^ known gap|gaps|issue|issues; ^ for later;
-			^ left to; ^ open question|questions :; worth a follow-up|followup; what's|what is? left|next|remaining|remains; things|items|tasks|steps remain|left|remaining; thing|things for later`
+			^ left to; worth a follow-up|followup; what's|what is? left|next|remaining|remains; things|items|tasks|steps remain|left|remaining; thing|things for later`
 	case open:
 		return `still need|needs|needed|requires; still have|has to; must|should still; left to do; still to do; yet to; remains to;
 			we'll|you'll need|have to; we|you will need|have to; ^ todo|fixme;` + isAre + `still a? open|pending|outstanding|stub|stubbed|todo|placeholder;
