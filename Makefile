@@ -2,7 +2,7 @@ export CGO_ENABLED := 0
 GO ?= go
 BUILD := -trimpath -ldflags='-s -w'
 
-.PHONY: build install test lint
+.PHONY: build install test lint docs faults fuzz conformance bench release release-check
 
 build:
 	$(GO) build $(BUILD) -o bin/ ./cmd/rigger
@@ -18,31 +18,31 @@ lint:
 	golangci-lint run ./...
 	$(GO) vet ./...
 
-.PHONY: bench
-
-# BENCH names some of the groups in bench/; the default is all.
-bench:
-	$(GO) run ./bench $(BENCH)
-
-.PHONY: docs release release-check
-
 docs:
 	$(GO) test ./cmd/rigger -count=1 -run '^TestCommandReferenceIsCurrent$$' -update
+
+faults:
+	$(GO) test ./faults -count=1 -timeout 60m -v -all
+
+# go test fuzzes one target at a time. FUZZTIME is for each.
+FUZZTIME ?= 10s
+fuzz:
+	git grep -oE '^func Fuzz\w+' -- '*_test.go' | sed -E 's,/[^/]*:func , ,' | while read -r dir name; do \
+		echo "$$dir $$name"; $(GO) test "./$$dir" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+# These two run without a network, so they build first, which fetches every module.
+CONFORMANCE_HOSTS ?= $(CURDIR)/.tools/hosts
+conformance: build
+	CONFORMANCE_HOSTS='$(CONFORMANCE_HOSTS)' $(GO) test ./conformance -count=1 -timeout 60m -v -run '$(RUN)'
+
+# BENCH names some of the groups in bench/; the default is all.
+BENCH_PEERS ?= $(CURDIR)/.tools/peers
+bench: build
+	node=$$(.ci/tool node) && PATH="$${node%/*}:$$PATH" BENCH_PEERS='$(BENCH_PEERS)' $(GO) run ./bench $(BENCH)
 
 release:
 	.ci/release
 
 release-check:
 	.ci/release-check
-
-.PHONY: conformance
-CONFORMANCE_HOSTS ?= $(CURDIR)/.tools/hosts
-
-# Building first fetches every module, since the tests have no network.
-conformance: build
-	CONFORMANCE_HOSTS='$(CONFORMANCE_HOSTS)' $(GO) test ./conformance -count=1 -timeout 60m -v -run '$(RUN)'
-
-.PHONY: faults
-
-faults:
-	$(GO) test ./faults -count=1 -timeout 60m -v -all

@@ -11,6 +11,7 @@ import (
 type lab struct {
 	table
 	dir    string
+	home   string
 	rigger string   // built as "make build" builds it
 	empty  string   // a Go program that does nothing, built the same way
 	env    []string // a scratch HOME, and PATH
@@ -18,7 +19,7 @@ type lab struct {
 
 func newLab(dir string) (*lab, error) {
 	l := &lab{
-		dir: dir, rigger: filepath.Join(dir, "bin", "rigger"), empty: filepath.Join(dir, "bin", "empty"),
+		dir: dir, home: filepath.Join(dir, "home"), rigger: filepath.Join(dir, "bin", "rigger"), empty: filepath.Join(dir, "bin", "empty"),
 		env: []string{"HOME=" + filepath.Join(dir, "home"), "PATH=" + os.Getenv("PATH")},
 	}
 	source := filepath.Join(dir, "empty.go")

@@ -1,6 +1,6 @@
 // Bench measures rigger against the floors and peers that its limits are stated in.
 //
-//	go run ./bench [GROUP...]
+//	make bench [BENCH='GROUP...']
 //
 // With no group it runs them all. It exits 1 if a limit is missed.
 package main
@@ -26,29 +26,32 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	met, err := run(names)
-	if err != nil {
+	if err := run(names); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
-	}
-	if err != nil || !met {
 		os.Exit(1)
 	}
 }
 
-func run(names []string) (met bool, err error) {
+func run(names []string) error {
+	if os.Getenv(isolatedVariable) == "" {
+		if err := installPeers(); err != nil {
+			return err
+		}
+		return rerunIsolated()
+	}
 	dir, err := os.MkdirTemp("", "rigger-bench-")
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer os.RemoveAll(dir)
 	l, err := newLab(dir)
 	if err != nil {
-		return false, err
+		return err
 	}
 	for _, name := range names {
 		fmt.Fprintln(os.Stderr, "measuring", name)
 		if err := groups[name](l); err != nil {
-			return false, fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return l.print(os.Stdout)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -15,6 +16,7 @@ type command struct {
 	args   []string
 	dir    string
 	stdin  string       // a file's path, or "" for none
+	says   string       // what it must print, since some exit 0 whatever happens
 	before func() error // runs before each run, untimed
 }
 
@@ -71,8 +73,11 @@ func (l *lab) runOnce(c command) (result, error) {
 	start := time.Now()
 	err = cmd.Run()
 	wall := time.Since(start)
+	said, _ := os.ReadFile(output.Name())
+	if err == nil && !bytes.Contains(said, []byte(c.says)) {
+		err = fmt.Errorf("it did not say %q", c.says)
+	}
 	if err != nil {
-		said, _ := os.ReadFile(output.Name())
 		return result{}, fmt.Errorf("%v: %w\n%s", c.args, err, said)
 	}
 	return result{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakMemory(cmd.ProcessState)}, nil

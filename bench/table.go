@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -17,7 +18,7 @@ type table struct {
 // The ratio of CPU times is shown too, since it suffers less on a busy machine.
 func (t *table) ratio(work string, got result, baseline string, base result, limit float64) {
 	wall, cpu := float64(got.wall)/float64(base.wall), float64(got.cpu)/float64(base.cpu)
-	t.add(wall <= limit, "%s\t%s\t%s\t%s\t%.2f\t%.2f\t%.2f", work, millis(got.wall), baseline, millis(base.wall), wall, cpu, limit)
+	t.add(wall <= limit, "%s\t%s\t%s\t%s\t%.3g\t%.3g\t%.3g", work, millis(got.wall), baseline, millis(base.wall), wall, cpu, limit)
 }
 
 // memory records that work may take at most so many megabytes.
@@ -34,13 +35,16 @@ func (t *table) add(met bool, format string, args ...any) {
 	t.rows = append(t.rows, fmt.Sprintf(format, args...)+"\t"+verdict)
 }
 
-func (t *table) print(w io.Writer) (met bool, err error) {
+func (t *table) print(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "Work\tMeasured\tAgainst\tIts time\tRatio\tCPU ratio\tLimit\tResult")
 	for _, row := range t.rows {
 		fmt.Fprintln(out, row)
 	}
-	return !t.missed, out.Flush()
+	if err := out.Flush(); err != nil || !t.missed {
+		return err
+	}
+	return errors.New("a limit was missed")
 }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
