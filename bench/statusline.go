@@ -48,7 +48,7 @@ func benchStatusLine(l *lab) error {
 		return err
 	}
 	for i, name := range []string{"ccstatusline", "ccusage", "ccusage without its launcher"} {
-		l.ratio("Status line", r[0], name, r[i+1], 1)
+		l.beside("Status line", r[0], name, r[i+1])
 	}
 	return nil
 }

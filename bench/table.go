@@ -17,8 +17,17 @@ type table struct {
 // ratio records that work may take at most limit times as long as a baseline.
 // The ratio of CPU times is shown too, since it suffers less on a busy machine.
 func (t *table) ratio(work string, got result, baseline string, base result, limit float64) {
+	t.add(float64(got.wall) <= limit*float64(base.wall), "%s\t%.3g", compare(work, got, baseline, base), limit)
+}
+
+// beside records how work compares with a peer, where no limit is set.
+func (t *table) beside(work string, got result, peer string, theirs result) {
+	t.rows = append(t.rows, compare(work, got, peer, theirs)+"\t\t")
+}
+
+func compare(work string, got result, baseline string, base result) string {
 	wall, cpu := float64(got.wall)/float64(base.wall), float64(got.cpu)/float64(base.cpu)
-	t.add(wall <= limit, "%s\t%s\t%s\t%s\t%.3g\t%.3g\t%.3g", work, millis(got.wall), baseline, millis(base.wall), wall, cpu, limit)
+	return fmt.Sprintf("%s\t%s\t%s\t%s\t%.3g\t%.3g", work, millis(got.wall), baseline, millis(base.wall), wall, cpu)
 }
 
 // memory records that work may take at most so many megabytes.

@@ -54,7 +54,7 @@ or not found, 2 bad usage.`,
 	return cmd
 }
 
-// newBookmarkHookCmd gives the hooks their help. Hosts reach them through serveHost.
+// newBookmarkHookCmd gives the hooks their help. Hosts reach them through hostCall.
 func newBookmarkHookCmd(s *streams) *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook EVENT [--host NAME]",

@@ -8,35 +8,25 @@ import (
 	"rigger/internal/parachute"
 )
 
-// serveHost answers the calls that hosts make all day, status lines and hooks,
-// and reports whether args was one. They come before cobra, whose command tree
-// costs more to build than they take to run. They always end with status 0,
-// even on a panic, because hosts take 2 as "block the user".
-func serveHost(args []string) (served bool) {
-	var serve func(args []string)
-	var rest []string
-	if len(args) > 0 && args[0] == "compose" {
-		serve, rest = serveCompose, args[1:]
-	} else if len(args) > 1 {
-		serve, rest = hostCall(args[0]+" "+args[1]), args[2:]
+// hostCall returns what answers args, if that is one of the calls that hosts make
+// all day: a status line or a hook. They come before cobra, whose command tree
+// costs more to build than they take to run.
+func hostCall(args []string) func() {
+	switch {
+	case len(args) == 3 && (args[2] == "--help" || args[2] == "-h"):
+		return nil
+	case len(args) > 0 && args[0] == "compose":
+		return func() { serveCompose(args[1:]) }
+	case len(args) < 2:
+		return nil
 	}
-	if serve == nil || len(args) == 3 && (args[2] == "--help" || args[2] == "-h") {
-		return false
-	}
-	served = true
-	defer func() { _ = recover() }()
-	serve(rest)
-	return served
-}
-
-func hostCall(name string) func(args []string) {
-	switch name {
+	switch args[0] + " " + args[1] {
 	case "parachute statusline":
-		return func([]string) { parachute.StatusLine(os.Stdin, os.Stdout) }
+		return func() { parachute.StatusLine(os.Stdin, os.Stdout) }
 	case "parachute hook":
-		return func(args []string) { parachute.Hook(args, os.Stdin, os.Stdout) }
+		return func() { parachute.Hook(args[2:], os.Stdin, os.Stdout) }
 	case "bookmark hook":
-		return func(args []string) { bookmark.Hook(args, os.Stdin, os.Stdout) }
+		return func() { bookmark.Hook(args[2:], os.Stdin, os.Stdout) }
 	}
 	return nil
 }

@@ -8,12 +8,18 @@ import (
 
 // Every change to the disk is made by the main goroutine. Keeping it on the main
 // thread lets the fault sweep name each one, since strace counts calls by thread.
-func init() { runtime.LockOSThread() }
+// That starts another thread, which a status line cannot afford.
+func init() {
+	if hostCall(os.Args[1:]) == nil {
+		runtime.LockOSThread()
+	}
+}
 
 func main() {
-	args := os.Args[1:]
-	if serveHost(args) {
+	if serve := hostCall(os.Args[1:]); serve != nil {
+		defer func() { _ = recover() }() // a panic's status is 2, which hosts take as "block the user"
+		serve()
 		return
 	}
-	os.Exit(run(args, &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
+	os.Exit(run(os.Args[1:], &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
 }

@@ -45,7 +45,7 @@ repository. Exit status: 0 done, 1 failed, 2 bad usage or value.`,
 	return cmd
 }
 
-// newParachuteLineCmd gives the status line its help. Hosts reach it through serveHost.
+// newParachuteLineCmd gives the status line its help. Hosts reach it through hostCall.
 func newParachuteLineCmd(s *streams) *cobra.Command {
 	return &cobra.Command{
 		Use:   "statusline",
@@ -58,7 +58,7 @@ It honours COLUMNS and NO_COLOR, and always exits 0.`,
 	}
 }
 
-// newParachuteHookCmd gives the warning hook its help. Hosts reach it through serveHost.
+// newParachuteHookCmd gives the warning hook its help. Hosts reach it through hostCall.
 func newParachuteHookCmd(s *streams) *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook prompt [--host NAME]",

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/BurntSushi/toml"
 	"github.com/tidwall/jsonc"
 
 	"rigger/install"
@@ -49,6 +49,9 @@ func (v value) keys() []string { return slices.Sorted(maps.Keys(as[map[string]an
 func (v value) list() (items []value) {
 	for _, item := range as[[]any](v) {
 		items = append(items, value{item})
+	}
+	for _, table := range as[[]map[string]any](v) { // of TOML
+		items = append(items, value{table})
 	}
 	return items
 }

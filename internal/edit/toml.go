@@ -1,12 +1,9 @@
 package edit
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
 // A tomlDocument is the lines of a file, and a tree of its keys that points
@@ -57,23 +54,6 @@ func (d *tomlDocument) load(text string) (Dialect, *syntaxError) {
 		}
 	}
 	return s.dialect, nil
-}
-
-// validateTOML asks pelletier's decoder, which unlike BurntSushi's is as strict
-// as the hosts about tables that are defined twice.
-func validateTOML(text string) *syntaxError {
-	var data map[string]any
-	err := toml.Unmarshal([]byte(text), &data)
-	if err == nil {
-		return nil
-	}
-	e := &syntaxError{message: strings.TrimPrefix(err.Error(), "toml: ")}
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		for row, _ := located.Position(); row > 1; row-- {
-			e.offset += strings.IndexByte(text[e.offset:], '\n') + 1
-		}
-	}
-	return e
 }
 
 // find returns the node at a place if it exists, and else the innermost table
