@@ -238,9 +238,6 @@ func (p *planner) content(st *stake) ([]byte, bool) {
 		return nil, false
 	}
 	st.want = claim
-	if !st.spot.present && p.wouldHide(st.spot, claim) && !p.Force {
-		p.hide(st.spot, []*stake{st})
-	}
 	return claim.Content, true
 }
 

@@ -20,7 +20,7 @@ func (p *planner) provide(s *spot, wants []*stake) {
 	}
 	want := wants[0].want
 	switch {
-	case !s.present && p.wouldHide(s, want):
+	case !s.present && p.wouldHide(s) && !wants[0].is(manifest.Owned):
 		p.hide(s, wants)
 	case !s.present:
 		p.write(s, wants, manifest.Standing{Displaced: p.displacedAt(s) != nil})
@@ -80,7 +80,7 @@ func (p *planner) keep(s *spot, wants []*stake) {
 func (p *planner) staysKept(st *stake) bool {
 	s := st.spot
 	kept := st.is(manifest.Kept) && !p.Force && (!p.Compose || !isStatusLine(s)) &&
-		(s.present && s.digest != st.want.Digest || !s.present && p.wouldHide(s, st.want))
+		(s.present && s.digest != st.want.Digest || !s.present && p.wouldHide(s))
 	if kept {
 		st.standing = st.witness().Standing
 	}
@@ -108,16 +108,17 @@ func modeChanges(s *spot, st *stake) bool {
 }
 
 // wouldHide reports whether creating the spot's file would make a host stop reading another.
-func (p *planner) wouldHide(s *spot, want *surfaces.Claim) bool {
-	if want.Hides == "" || s.doc.src != nil {
+func (p *planner) wouldHide(s *spot) bool {
+	hidden := surfaces.Hides(s.Path)
+	if hidden == "" || s.doc.src != nil {
 		return false
 	}
-	_, err := os.Stat(p.Abs(want.Hides))
+	_, err := os.Stat(p.Abs(hidden))
 	return err == nil
 }
 
 func (p *planner) hide(s *spot, wants []*stake) {
-	hidden := wants[0].want.Hides
+	hidden := surfaces.Hides(s.Path)
 	message := "creating it would make Copilot stop reading " + hidden
 	switch {
 	case p.Keep:

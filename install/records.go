@@ -28,6 +28,9 @@ func (p *planner) changeRecords() {
 	p.recordFolders(lock, receipt)
 	if p.Frozen {
 		lock = p.Lock
+		if created, ok := lock.Files[p.WantedPath()]; ok {
+			receipt.Files[p.WantedPath()] = created
+		}
 	} else if created := p.changeWanted(); created.File || created.Spacing != nil {
 		lock.Files[p.WantedPath()], receipt.Files[p.WantedPath()] = created, created
 	}
@@ -187,7 +190,11 @@ func (p *planner) recordFolders(lock, receipt *manifest.Lock) {
 	for _, path := range p.Lock.Folders {
 		locked[p.recordedFolder(path)] = true
 	}
-	for _, f := range p.foldersOf(func(st *stake) bool { return st.receipt == nil && st.spot.cameWithLock() }) {
+	arrived := map[*party]bool{} // with the lock, though some of its files may have been deleted since
+	for _, party := range p.parties {
+		arrived[party] = slices.ContainsFunc(party.stakes, func(st *stake) bool { return st.receipt == nil && st.spot.cameWithLock() })
+	}
+	for _, f := range p.foldersOf(func(st *stake) bool { return st.receipt == nil && arrived[st.party] }) {
 		madeHere[f] = madeHere[f] || locked[f]
 	}
 	for _, f := range p.foldersOf(func(st *stake) bool { return st.inLock() && st.lock == nil }) {

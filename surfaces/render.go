@@ -32,8 +32,6 @@ type Claim struct {
 	Digest digest.Digest
 	// Runs has a line for each thing in it that will run code, worded alike for every host.
 	Runs []string
-	// Hides is a file that a host would stop reading if this claim's file were created.
-	Hides string
 }
 
 // Render returns the claims that install p in t, sorted by path, with the members

@@ -24,8 +24,6 @@ func (r *renderer) renderServers() {
 		}
 		if r.has(layoutGitHubMCP) && r.host.Name == copilot {
 			c.Path = githubServers
-		} else if r.has(layoutGitHubMCP) && r.host.Name == claude {
-			c.Hides = githubServers
 		}
 		w := serverWriter{r, s, r.serverRoot(s)}
 		entry := w.jsonEntry
@@ -223,4 +221,12 @@ func (w serverWriter) soleVariable(value string) string {
 		w.note(noDefault, p.name)
 	}
 	return p.name
+}
+
+// Hides returns the file that a host stops reading once a project has the file at path, or "".
+func Hides(path string) string {
+	if path == ".mcp.json" {
+		return githubServers
+	}
+	return ""
 }

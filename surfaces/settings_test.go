@@ -69,7 +69,7 @@ func TestHostsThatShareAnEntryCannotDiffer(t *testing.T) {
 func TestCopilotsOwnServerFileStaysInUse(t *testing.T) {
 	p := kit(t, "mcp.s.command = 'x'")
 	r := render(t, p, surfaces.Target{Hosts: []string{"claude", "copilot"}, Layout: survey(".github/mcp.json")})
-	if len(r.claims) != 2 || r.claims[0].Path != ".github/mcp.json" || r.claims[0].Hides != "" || r.claims[1].Hides != ".github/mcp.json" {
+	if len(r.claims) != 2 || r.claims[0].Path != ".github/mcp.json" || surfaces.Hides(r.claims[0].Path) != "" || surfaces.Hides(r.claims[1].Path) != ".github/mcp.json" {
 		t.Errorf("claims: %+v", r.claims)
 	}
 	if facts := survey(".github/mcp.json", "empty:.mcp.json"); facts != nil {

@@ -126,7 +126,7 @@ func (s *story) install() {
 	for _, name := range names {
 		args = append(args, "../kits/"+name)
 	}
-	if len(names) == 1 && s.oneIn(3) {
+	if len(names) == 1 && names[0] != requiredKit && s.oneIn(3) { // install would give a dependant the rest
 		args = append(args, "--skip", pick(s, "hooks", "mcp", "instructions", "commands"))
 	}
 	if s.change(args...) {
@@ -204,6 +204,10 @@ func (s *story) change(args ...string) bool {
 	}
 	if done && args[0] != "uninstall" {
 		s.writesNothing(func() { s.must(args...) })
+		if len(s.notes) == 0 && args[0] == "install" && s.oneIn(2) {
+			s.must("install")
+			s.writesNothing(func() { s.must("install", "--frozen") })
+		}
 	}
 	return done
 }

@@ -20,9 +20,13 @@ func checkTOML(before, after string, changes []change) error {
 		return err
 	}
 	want, got := map[string]any{}, map[string]any{}
-	_, errBefore := toml.Decode(before, &want)
+	errBefore := make(chan error)
+	go func() {
+		_, err := toml.Decode(before, &want)
+		errBefore <- err
+	}()
 	_, errAfter := toml.Decode(after, &got)
-	if err := errors.Join(errBefore, errAfter); err != nil {
+	if err := errors.Join(<-errBefore, errAfter); err != nil {
 		return err
 	}
 	for _, c := range changes {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // A Tree describes a folder's names, modes, links and bytes, by relative path.
@@ -48,8 +50,12 @@ func (t Tree) Diff(now Tree) string {
 	maps.Copy(all, now)
 	var b strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(all)) {
-		if t[path] != now[path] {
-			fmt.Fprintf(&b, "%s\n\twas %.2000q\n\tnow %.2000q\n", path, t[path], now[path])
+		switch was, is := t[path], now[path]; {
+		case was == is:
+		case min(len(was), len(is)) > 500:
+			fmt.Fprintf(&b, "%.4000s\n", udiff.Unified(path, path, was, is))
+		default:
+			fmt.Fprintf(&b, "%s\n\twas %.2000q\n\tnow %.2000q\n", path, was, is)
 		}
 	}
 	return b.String()
