@@ -162,14 +162,14 @@ func (s *Scope) StateFolder() (string, error) {
 }
 
 // Survey returns the facts about the scope that bend the host table.
-func (s *Scope) Survey() []string {
+func (s *Scope) Survey(earlier ...string) []string {
 	if s.User {
 		return nil
 	}
 	return surfaces.Survey(func(path string) ([]byte, bool) {
 		data, err := readLimited(s.Abs(path))
 		return data, err == nil
-	})
+	}, earlier...)
 }
 
 // HostsInUse returns the hosts that have a config folder in the scope, else

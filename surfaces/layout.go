@@ -1,6 +1,9 @@
 package surfaces
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // The facts about a project that bend the table. They are stored in locks, so
 // their spelling is fixed.
@@ -23,8 +26,9 @@ const (
 
 // Survey names, in order, the facts about a project that change where things go.
 // There are none in the plain case. read returns a file of the project, following
-// links, and false if it is absent.
-func Survey(read func(path string) ([]byte, bool)) []string {
+// links, and false if it is absent. earlier are the facts that a product was installed
+// with: it does not move back merely because AGENTS.md has gone.
+func Survey(read func(path string) ([]byte, bool), earlier ...string) []string {
 	exists := func(path string) bool {
 		_, ok := read(path)
 		return ok
@@ -38,7 +42,7 @@ func Survey(read func(path string) ([]byte, bool)) []string {
 	case hasText("CLAUDE.md"):
 	case hasText(claudeFolderInstructions):
 		facts = append(facts, layoutClaudeFolder)
-	case !hasText("AGENTS.md") && !hasText(".claude/AGENTS.md"):
+	case !hasText("AGENTS.md") && !hasText(".claude/AGENTS.md") && !slices.Contains(earlier, layoutAgentsMD):
 	case hasText("CLAUDE.local.md"):
 		facts = append(facts, layoutClaudeLocal)
 	default:

@@ -90,8 +90,12 @@ func (g *graph) pin(a ask, loaded *Loaded, locked *manifest.Locked) (pin manifes
 	pin = manifest.Pin{
 		Source: a.Source, Ref: a.Ref, Range: a.Version, Hosts: a.Hosts, Only: a.Only, Skip: a.Skip,
 		Version: loaded.Version, Tag: loaded.Tag, Commit: loaded.Commit, Digest: loaded.Digest,
-		Renderer: surfaces.Revision, Rigger: version.Number, Layout: g.Session.Survey(),
+		Renderer: surfaces.Revision, Rigger: version.Number,
 	}
+	if locked != nil {
+		pin.Layout = locked.Layout
+	}
+	pin.Layout = g.Session.Survey(pin.Layout...)
 	if locked != nil && pin.Commit != "" && pin.Commit == locked.Commit && pin.Tag == "" && pin.Range != "" {
 		pin.Tag = locked.Tag
 	}
