@@ -23,7 +23,7 @@ archives:
     files:
       - src: README*
         info: &text {owner: root, group: root, mode: 0644, mtime: "{{ .Env.SOURCE_DATE }}"}
-      - {src: docs/*.md, dst: docs, info: *text}
+      - {src: "docs/*.{md,svg}", dst: docs, info: *text}
       - {src: bin/share/completions/*, dst: completions, info: *text}
       - {src: bin/share/man/*.1, dst: man, info: *text}
 
