@@ -10,6 +10,8 @@ import (
 	"maps"
 	"os"
 	"slices"
+
+	"rigger/internal/outside"
 )
 
 // groups holds each group of benchmarks by name. A group's file adds it.
@@ -33,11 +35,8 @@ func main() {
 }
 
 func run(names []string) error {
-	if os.Getenv(isolatedVariable) == "" {
-		if err := installPeers(); err != nil {
-			return err
-		}
-		return rerunIsolated()
+	if err := outside.Isolate(os.Getenv(peersVariable), peers); err != nil {
+		return err
 	}
 	dir, err := os.MkdirTemp("", "rigger-bench-")
 	if err != nil {

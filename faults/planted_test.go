@@ -29,8 +29,8 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		catch                    func(*sweep) string
 	}{
 		{
-			"writing in place", "commit.go", "err := fsys.Exchange(st.staged, st.target)",
-			"err := os.WriteFile(st.target, st.files[0].data, 0o666); if err == nil { return os.Remove(st.staged) }", sweeps,
+			"writing in place", "commit.go", "err := fsys.Exchange(st.staged, st.target)\n",
+			"err := os.WriteFile(st.target, st.files[0].data, 0o666); if err == nil { return os.Remove(st.staged) }\n", sweeps,
 		},
 		{"recovery that undoes nothing", "recover.go", "err = j.goBack()", "err = j.settle(discarding)", sweeps},
 		{"old files going first", "transaction.go", "int(a.phase - b.phase)", "int(a.phase%phaseOldAssets - b.phase%phaseOldAssets)", sweeps},

@@ -240,14 +240,8 @@ func (s *scanner) syntaxError(line int, message string) {
 			s.file.onLine(number).invalid("merge-conflict", "the file has an unresolved merge conflict", "keep the lines that you want, and delete the <<<<<<<, ======= and >>>>>>> lines")
 			return
 		case number > line:
-		case strings.HasPrefix(text, "```"):
-			remedy = "delete the ``` lines, which belong to the page that this was copied from"
-		case strings.ContainsAny(text, "“”‘’"):
-			remedy = "replace the curly quotes with straight ones"
-		case strings.ContainsAny(text, "\u00a0\u200b\ufeff\u3000"):
-			remedy = "retype the line: it holds a no-break space or an invisible character"
-		case strings.Contains(strings.TrimRight(text, "\r\n"), "\r"):
-			remedy = "save the file with LF or CRLF line ends"
+		case charset.Slip(text) != "":
+			remedy = charset.Slip(text)
 		case strings.Contains(text, `\`):
 			remedy = `double each \ inside double quotes, or put the text in single quotes`
 		}

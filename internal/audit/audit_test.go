@@ -66,10 +66,11 @@ func hook(command string) string {
 func tags(text string) string { return strings.Map(func(r rune) rune { return firstTag + r }, text) }
 
 func TestHiddenCharacters(t *testing.T) {
-	inUTF16 := "\xff\xfe"
+	encoded := []byte("\xff\xfe")
 	for _, unit := range utf16.Encode([]rune("a" + tags("hi"))) {
-		inUTF16 += string([]byte{byte(unit), byte(unit >> 8)})
+		encoded = append(encoded, byte(unit), byte(unit>>8))
 	}
+	inUTF16 := string(encoded)
 	for want, texts := range map[string][]string{
 		"": {
 			"plain", "\ufeffa mark\r\n", "soft\u00adhyphen, no\u00a0break, “quotes” → ✓",

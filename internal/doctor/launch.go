@@ -120,7 +120,7 @@ func inherited(host string) map[string]string {
 	maps.DeleteFunc(env, func(name, _ string) bool {
 		switch {
 		case host == codex && runtime.GOOS != "windows":
-			return !strings.Contains(" HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER ", " "+name+" ")
+			return !slices.Contains(strings.Fields("HOME LANG LC_ALL LOGNAME PATH SHELL TERM TMPDIR TZ USER"), name)
 		case host == gemini:
 			return strings.HasSuffix(name, "_TOKEN") || strings.HasSuffix(name, "_SECRET")
 		}

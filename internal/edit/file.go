@@ -1,12 +1,14 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
 
+	"rigger/internal/charset"
 	"rigger/internal/problem"
 )
 
@@ -82,13 +84,16 @@ func (f *file) unreadable(language string, e *syntaxError) error {
 		return f.refuse("limit", line, "flatten the value there", "%s", e.message)
 	}
 	var conflict conflictFinder
-	n := 0
+	n, remedy := 0, "correct the file there, then try again"
 	for text := range strings.Lines(f.text) {
 		if n++; conflict.ends(text, n) {
 			return f.conflicted(conflict.start)
 		}
+		if n == line {
+			remedy = cmp.Or(charset.Slip(text), remedy)
+		}
 	}
-	return f.refuse("syntax", line, "correct the file there, then try again", "not valid %s: %s", language, e.message)
+	return f.refuse("syntax", line, remedy, "not valid %s: %s", language, e.message)
 }
 
 func (f *file) conflicted(line int) error {

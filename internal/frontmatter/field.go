@@ -49,12 +49,6 @@ func List(key string, items ...string) Field {
 	return Field{Key: key, Kind: KindList, List: items, source: source.String() + "\n"}
 }
 
-// Bool returns a field that holds true or false.
-func Bool(key string, value bool) Field {
-	text := strconv.FormatBool(value)
-	return Field{Key: key, Text: text, source: quote(key) + ": " + text + "\n"}
-}
-
 // Decode stores the field's value in v, as yaml.Unmarshal does.
 func (f Field) Decode(v any) error {
 	root, err := parseYAML(f.source)

@@ -137,7 +137,7 @@ func TestEditsKeepTheSpellingOfOtherFields(t *testing.T) {
 		want string
 	}{
 		{d.With(Text("name", "a")).Without("z").WithBody([]byte("ROOT\n")).Replace(strings.Clone), file},
-		{d.Only("b", "name").With(Text("name", "no"), Bool("t", true), List("l")), "---\nname: \"no\"\nb:   'ROOT'  # kept\nt: true\nl: []\n---\nROOT\n"},
+		{d.Only("b", "name").With(Text("name", "no"), List("l")), "---\nname: \"no\"\nb:   'ROOT'  # kept\nl: []\n---\nROOT\n"},
 		{d.Without("name").Replace(replace), "---\nb: \"it's: x\"\nc:\n  - \"it's: x\"\nm:\n    k: \"it's: x\"\n---\nROOT\n"},
 		{d.Only().WithBody([]byte("new")), "new"},
 		{d, file},

@@ -54,7 +54,7 @@ func (c *commit) open(ctx context.Context, s Spec) (*treeFS, error) {
 		return nil, err
 	}
 	folder, err := fsys.find(s.dir(), true)
-	if err == nil && folder.node.mode != modeFolder {
+	if err == nil && folder.mode != modeFolder {
 		folder, err = fsys.find(path.Dir(s.dir()), true)
 	}
 	if err != nil {
