@@ -83,7 +83,11 @@ func (p *planner) displace(s *spot) {
 // giveBack ends a displacement, and reports whether the user's thing returns to its place.
 func (p *planner) giveBack(s *spot, st *stake) bool {
 	aside, free := p.displacedAt(s), s.fate == remove || !s.present
-	if theirs := composed(s); theirs != nil && aside == nil {
+	// A composed line is newer than its copy if the user has edited their half.
+	if theirs := p.composed(s); theirs != nil && p.DigestOf(s.Address, theirs) != p.DigestOf(s.Address, asideValue(s, aside)) {
+		if aside != nil {
+			p.tx.remove(aside.place, digest.File(aside.data), phaseReceipt)
+		}
 		s.fate, s.content = write, theirs
 		return true
 	}

@@ -4,49 +4,91 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
-
 	"rigger/internal/merge"
 	"rigger/manifest"
 	"rigger/surfaces"
 )
 
-// merge joins the user's edit with the product's new content. The claim keeps
-// the product's digest beside that of the result, so the next upgrade has a base.
-func (p *planner) merge(s *spot, wants []*stake) {
-	st := wants[0]
-	from := s.merged()
+// merges reports whether the user's edit is to be carried along: on request, or
+// because it was before. --force alone undoes an edit.
+func (p *planner) merges(s *spot, st *stake) bool {
+	return st.recorded() && st.path != surfaces.RuntimePath && (p.Merge || s.merged() != nil && !p.Force)
+}
+
+// merge joins the user's edit at s with what wants have for the spot to, and
+// reports whether that settles it. --keep and --force decide only where it fails.
+// The claim keeps the product's digest beside that of the result, so the next
+// upgrade has a base.
+func (p *planner) merge(s *spot, old *stake, to *spot, wants []*stake) (settled bool) {
+	st, from := wants[0], s.merged()
 	if from == nil {
-		from = st.witness()
+		from = old.witness()
 	}
-	ours, err := s.read()
+	fail := func(code, message, remedy string) bool {
+		if p.Keep || p.Force {
+			return false
+		}
+		if p.Merge {
+			remedy += "add --keep for yours or --force for the product's; other edits are still merged"
+		} else {
+			remedy += "add --keep for yours; --force undoes all your edits, after a backup"
+		}
+		p.refuse(old, code, message, remedy)
+		return true
+	}
+	merged, err := s.read()
 	if !p.check(err) {
-		return
+		return true
 	}
-	merged := ours
 	if from.Digest != st.want.Digest {
 		theirs, ok := p.content(st)
 		if !ok {
-			return
+			return true
 		}
-		base, ok := p.recall(st.name, *from)
+		base, ok := p.recall(old.name, *from)
 		if !ok {
-			p.refuse(st, "merge-base-missing", what(s)+" was edited, and the version that it started from is no longer at hand",
-				"add --keep for yours, or --force for the product's; the edit is then backed up")
-			return
+			return fail("merge-base-missing", what(s)+" was edited, and the version that it started from is no longer at hand", "")
 		}
 		join := merge.Value
 		if s.Kind == manifest.KindFile || s.Kind == manifest.KindBlock {
 			join = merge.Text
 		}
 		var conflict string
-		if merged, conflict = join(base, ours, theirs); conflict != "" {
-			p.refuse(st, "merge-conflict", "your edit of "+what(s)+" clashes with the change in "+st.name+":\n"+strings.TrimRight(conflict, "\n"),
-				"settle the clash in your copy and try again; or add --keep for yours, or --force for the product's")
-			return
+		if merged, conflict = join(base, merged, theirs); conflict != "" {
+			return fail("merge-conflict", "your edit of "+what(s)+" clashes with the change in "+st.name+":\n"+strings.TrimRight(conflict, "\n"),
+				"settle the clash in your copy and try again, or ")
 		}
 	}
-	p.writeCombined(s, wants, merged, s.displaced(), "merge")
+	p.writeCombined(to, wants, merged, s.displaced(), "merge")
+	return true
+}
+
+// mergeIntoSuccessor carries the edit of a hook over to the one that replaces it,
+// and reports whether that settles it. A hook is known by its command, so a new
+// command makes a new claim; left alone, both would run.
+func (p *planner) mergeIntoSuccessor(s *spot, old *stake) bool {
+	if s.Kind != manifest.KindMember || !p.merges(s, old) {
+		return false
+	}
+	var gone, added []*stake
+	for _, st := range old.party.stakes {
+		switch next := st.spot; {
+		case next.doc != s.doc || next.Kind != s.Kind || !slices.Equal(next.Key, s.Key):
+		case st.leaves():
+			gone = append(gone, st)
+		case next.source == st && !next.present && !st.recorded() && len(next.stakes) == 1:
+			added = append(added, st)
+		}
+	}
+	if len(gone) > 1 || len(added) > 1 {
+		otherMatcher := func(st *stake) bool { return st.spot.Matcher != s.Matcher }
+		gone, added = slices.DeleteFunc(gone, otherMatcher), slices.DeleteFunc(added, otherMatcher)
+	}
+	if len(gone) != 1 || len(added) != 1 || !p.merge(s, old, added[0].spot, added) {
+		return false
+	}
+	s.fate = remove
+	return true
 }
 
 func (p *planner) recall(product string, c manifest.Claim) ([]byte, bool) {
@@ -70,63 +112,4 @@ func (p *planner) writeCombined(s *spot, wants []*stake, content []byte, displac
 	for _, st := range wants {
 		st.action = action
 	}
-}
-
-func isStatusLine(s *spot) bool { return surfaces.Feature(s.Address) == "statusline" }
-
-// composed returns the user's own status line, if the spot holds it and a product's as rigger joined them.
-func composed(s *spot) []byte {
-	if s.merged() == nil {
-		return nil
-	}
-	return theirHalf(s)
-}
-
-func theirHalf(s *spot) []byte {
-	if !isStatusLine(s) {
-		return nil
-	}
-	command, _, ok := surfaces.Decompose(s.value)
-	if !ok {
-		return nil
-	}
-	theirs, err := sjson.SetRawBytes(s.value, "command", jsonString(command))
-	if err != nil {
-		return nil
-	}
-	return theirs
-}
-
-func (p *planner) composable(s *spot) bool {
-	return composed(s) != nil || p.Compose && isStatusLine(s) && theirHalf(s) == nil
-}
-
-// compose shows the user's status line and the product's, one above the other.
-func (p *planner) compose(s *spot, wants []*stake) {
-	st, theirs := wants[0], composed(s)
-	if theirs != nil && s.merged().Digest == st.want.Digest {
-		stand(wants, "share", s.merged().Standing)
-		return
-	}
-	if theirs == nil {
-		theirs = s.value
-		p.displace(s)
-	}
-	ours, ok := p.content(st)
-	if !ok {
-		return
-	}
-	both, err := surfaces.Compose(p.User, theirs, ours)
-	if err != nil {
-		p.refuse(st, "conflict", "your status line cannot be joined with that of "+st.name+": "+err.Error(), "add --keep or --force instead of --compose")
-		return
-	}
-	p.writeCombined(s, wants, both, true, "compose")
-}
-
-// composes reports whether a party's status line is to be joined with the user's.
-func (p *party) composes() bool {
-	return slices.ContainsFunc(p.stakes, func(st *stake) bool {
-		return st.want != nil && st.standing.Merged != "" && st.standing.Displaced && isStatusLine(st.spot)
-	})
 }

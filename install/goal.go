@@ -46,6 +46,8 @@ type Product struct {
 	// must not be written over.
 	Folder string
 	Files  []manifest.File
+
+	former map[contentKey]manifest.Standing // by address
 }
 
 // Recorded returns the product that a lock describes; fetch gets its content.
@@ -55,6 +57,15 @@ func Recorded(locked *manifest.Locked, fetch func() ([]surfaces.Claim, error)) *
 		p.Claims[i] = surfaces.Claim{Address: c.Address, Hosts: c.Hosts, Exec: c.Exec, Digest: c.Digest}
 	}
 	return p
+}
+
+// Repeat has p meet the user's things as it did in an earlier record: what was
+// kept, displaced or composed then is so again.
+func (p *Product) Repeat(record *manifest.Locked) {
+	p.former = make(map[contentKey]manifest.Standing, len(record.Claims))
+	for _, c := range record.Claims {
+		p.former[contentKey{path: c.Path, inner: innerAddress(c.Address)}] = c.Standing
+	}
 }
 
 // Render returns a product's claims in this scope.

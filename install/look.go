@@ -127,9 +127,11 @@ func (l *ledger) findMembers(spots []*spot, members [][]byte) {
 	}
 }
 
-// knows reports whether any stake wants or records that digest.
+// knows reports whether any stake wants or records that digest, or has it from a teammate's merge.
 func (s *spot) knows(d digest.Digest) bool {
-	return slices.ContainsFunc(s.stakes, func(st *stake) bool { return st.want != nil && st.want.Digest == d || st.records(d) })
+	return slices.ContainsFunc(s.stakes, func(st *stake) bool {
+		return st.want != nil && st.want.Digest == d || st.records(d) || st.lock != nil && st.lock.Merged == d
+	})
 }
 
 // records reports whether the product had that content at some time that is on record.

@@ -18,7 +18,8 @@ func (p *planner) provide(s *spot, wants []*stake) {
 	if len(wants) == 0 || !p.agreed(s, wants) {
 		return
 	}
-	want := wants[0].want
+	want, ownLine := wants[0].want, p.ownLine(s, wants[0])
+	was, _ := p.formerStanding(wants[0])
 	switch {
 	case !s.present && p.wouldHide(s) && !wants[0].is(manifest.Owned):
 		p.hide(s, wants)
@@ -26,14 +27,18 @@ func (p *planner) provide(s *spot, wants []*stake) {
 		p.write(s, wants, manifest.Standing{Displaced: p.displacedAt(s) != nil})
 	case s.digest == "":
 		p.obstructed(s, wants)
+	case was.Tenure == manifest.Kept && !p.Force && !p.Compose && p.yield(s, wants):
+	case ownLine != nil:
+		p.compose(s, wants, ownLine)
 	case s.digest == want.Digest && !s.claimed():
 		stand(wants, "borrow", manifest.Standing{Tenure: manifest.Borrowed})
 	case s.digest == want.Digest && !modeChanges(s, wants[0]) && !s.otherHome:
 		stand(wants, "share", manifest.Standing{Tenure: manifest.Owned, Displaced: s.displaced()})
 	case s.digest == want.Digest || s.intact():
 		p.write(s, wants, manifest.Standing{Displaced: s.displaced()})
-	case p.composable(s):
-		p.compose(s, wants)
+	case s.merged() != nil && p.composed(s) != nil: // going back to before they were joined
+		p.write(s, wants, manifest.Standing{Displaced: true})
+		choose(wants)
 	case s.claimed():
 		p.edited(s, wants)
 	default:
@@ -76,15 +81,43 @@ func (p *planner) keep(s *spot, wants []*stake) {
 	}
 }
 
+// formerStanding returns how a stake stood in the state that a rollback goes to.
+func (p *planner) formerStanding(st *stake) (was manifest.Standing, known bool) {
+	if st.next != nil && st.next.former != nil { // a product that stays may still want the runtime
+		was, known = st.next.former[contentKey{path: st.path, inner: innerAddress(st.want.Address)}]
+	}
+	return was, known
+}
+
+// yield puts back what a product displaced, as a kept claim, and reports whether it could.
+func (p *planner) yield(s *spot, wants []*stake) bool {
+	if !s.displaced() || p.composed(s) == nil && (!s.intact() || p.displacedAt(s) == nil) {
+		return false
+	}
+	s.fate, s.source = remove, wants[0]
+	p.giveBack(s, wants[0])
+	for _, st := range wants {
+		st.standing, st.action = manifest.Standing{Tenure: manifest.Kept}, "restore"
+	}
+	choose(wants)
+	return true
+}
+
 // staysKept reports whether an earlier --keep still holds for the stake.
 func (p *planner) staysKept(st *stake) bool {
 	s := st.spot
+	was, _ := p.formerStanding(st)
 	kept := st.is(manifest.Kept) && !p.Force && (!p.Compose || !isStatusLine(s)) &&
+		(p.Keep || !was.Displaced || was.Tenure != manifest.Owned || s.displaced()) &&
 		(s.present && s.digest != st.want.Digest || !s.present && p.wouldHide(s))
-	if kept {
-		st.standing = st.witness().Standing
+	if !kept {
+		return false
 	}
-	return kept
+	if st.standing = st.witness().Standing; s.present && !st.records(st.want.Digest) {
+		p.warn(st, "kept-behind", fmt.Sprintf("%s is kept as yours, so it goes without the change in %s", what(s), st.name),
+			"to compare the two, run: "+p.Command("diff", st.name))
+	}
+	return true
 }
 
 // agreed reports whether all who have a say want the same thing, and refuses if not.
@@ -149,16 +182,15 @@ func (p *planner) edited(s *spot, wants []*stake) {
 	st, merged := wants[0], s.merged()
 	unchanged := slices.ContainsFunc(wants, func(st *stake) bool { return st.records(st.want.Digest) })
 	switch {
+	case merged != nil && merged.Digest == st.want.Digest && (p.Merge || !p.Force):
+		stand(wants, "share", merged.Standing)
+	case p.merges(s, st) && p.merge(s, st, s, wants):
 	case p.Force:
 		p.backUp(s, st)
 		p.write(s, wants, manifest.Standing{Displaced: s.displaced()})
 		choose(wants)
-	case merged != nil && merged.Digest == st.want.Digest:
-		stand(wants, "share", merged.Standing)
 	case p.Keep:
 		p.keep(s, wants)
-	case merged != nil || p.Merge && st.recorded() && st.path != surfaces.RuntimePath:
-		p.merge(s, wants)
 	case unchanged && !p.Frozen:
 		stand(wants, "share", manifest.Standing{Tenure: manifest.Owned, Displaced: s.displaced()})
 		p.warn(st, "edited", fmt.Sprintf("%s was edited since %s was installed, and is left as it is", what(s), st.name),
@@ -167,18 +199,23 @@ func (p *planner) edited(s *spot, wants []*stake) {
 		p.refuse(st, "edited", fmt.Sprintf("%s differs from what the lock has for %s", what(s), st.name),
 			"add --force to put the locked content back; the edit is backed up")
 	default:
+		both := "run: " + p.Command("upgrade", "--merge", st.name)
+		if _, back := p.formerStanding(st); back {
+			both = "add --merge"
+		}
 		p.refuse(st, "conflict", fmt.Sprintf("%s was edited, and %s has new content for it", what(s), st.name),
-			"to have both, run: "+p.Command("upgrade", "--merge", st.name)+"; or add --keep for yours, or --force for the product's")
+			"to have both, "+both+"; or add --keep for yours, or --force for the product's")
 	}
 }
 
 // occupied decides about something of the user's where a product wants something else.
 func (p *planner) occupied(s *spot, wants []*stake) {
 	st := wants[0]
+	was, _ := p.formerStanding(st)
 	switch {
-	case p.Keep:
+	case p.Keep || was.Tenure == manifest.Kept && !p.Force:
 		p.keep(s, wants)
-	case p.Force:
+	case p.Force || was.Displaced:
 		p.displace(s)
 		p.write(s, wants, manifest.Standing{Displaced: true})
 		choose(wants)

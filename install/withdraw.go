@@ -30,9 +30,11 @@ func (p *planner) withdraw(s *spot, leavers []*stake) {
 		act("release")
 	case !mine:
 		act("leave")
-	case s.intact() || composed(s) != nil:
+	case s.intact() || p.composed(s) != nil:
 		s.fate = remove
 		act("remove")
+	case p.mergeIntoSuccessor(s, st):
+		act("")
 	case p.Force && s.digest != "":
 		p.backUp(s, st)
 		s.fate = remove

@@ -23,7 +23,7 @@ that is installed depends on either. Backups of your edits are never deleted.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return a.cleanCache(all) },
 	}
-	clean.Flags().BoolVar(&all, "history", false, "delete the history of every scope too, which ends rollback to it")
+	clean.Flags().BoolVar(&all, "history", false, "delete the history of every scope too, which rollback needs, and --merge for a local source")
 	cmd := &cobra.Command{
 		Use:     "cache",
 		Short:   "Free the space that downloads and history take",

@@ -33,6 +33,10 @@ func (f *changeFlags) bind(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.allowLinks, "allow-link", nil, "let links lead into the outside folder `DIR`, from now on")
 }
 
+func (f *changeFlags) bindCompose(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.Compose, "compose", false, "keep your status line, and show the product's below it")
+}
+
 func (f *changeFlags) bindOffline(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.offline, "offline", false, "use only what is in the cache")
 }

@@ -46,10 +46,10 @@ config folder here or in your home, else to Claude Code.`,
 	}
 	opts.bind(cmd)
 	opts.bindOffline(cmd)
+	opts.bindCompose(cmd)
 	opts.hosts.bind(cmd, "add these to the product's hosts")
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, without writing it, or fail")
-	flags.BoolVar(&opts.Compose, "compose", false, "keep your status line, and show the product's below it")
 	flags.StringSliceVar(&opts.products, "product", nil, "take the product `NAME` from a source that has several")
 	flags.StringArrayVar(&opts.only, "only", nil, "install only these `PARTS`: paths in the product, mcp/NAME, hooks, statusline")
 	flags.StringArrayVar(&opts.skip, "skip", nil, "leave out these `PARTS`")

@@ -19,8 +19,9 @@ func newRollbackCmd(a *app) *cobra.Command {
 		Short: "Go back to an earlier state of the scope",
 		Long: `Bring the products, rigger.toml's entries and the lock back to a state that history
 lists, or to the one before this. It is one transaction, needs no source and no
-network, and treats your own files and edits as upgrade does. The result is a new
-state, so a second rollback undoes the first.`,
+network. It treats your edits as upgrade does, and does not bring back one that is
+gone. What was kept, set aside or composed in that state is so again. The result is
+a new state, so a second rollback undoes the first.`,
 		Example: `  rigger rollback
   rigger rollback 3 --dry-run`,
 		Args: cobra.MaximumNArgs(1),
@@ -35,6 +36,7 @@ state, so a second rollback undoes the first.`,
 		},
 	}
 	flags.bind(cmd)
+	flags.bindCompose(cmd)
 	cmd.Flags().BoolVar(&flags.Merge, "merge", false, "carry your edits into the earlier version")
 	return cmd
 }

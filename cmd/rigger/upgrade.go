@@ -17,7 +17,8 @@ func newUpgradeCmd(a *app) *cobra.Command {
 within each one's ref or range. What they require moves with them.
 
 A file that you edited is a conflict if the new version changes it too. --merge
-joins the two; once merged, it is merged again on every upgrade.`,
+joins the two; once merged, it is merged again on every upgrade. With --merge, --keep
+and --force decide only what cannot be joined.`,
 		Example: `  rigger upgrade --dry-run
   rigger upgrade review-kit --merge
   rigger upgrade -g`,
@@ -29,6 +30,7 @@ joins the two; once merged, it is merged again on every upgrade.`,
 		},
 	}
 	flags.bind(cmd)
+	flags.bindCompose(cmd)
 	flags.bindOffline(cmd)
 	hosts.bind(cmd, "add these to the products' hosts")
 	cmd.Flags().BoolVar(&flags.Merge, "merge", false, "carry your edits into the new version")

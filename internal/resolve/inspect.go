@@ -33,6 +33,7 @@ func (r *Resolver) Rollback(ctx context.Context, entry history.Entry, options in
 	}
 	for name, record := range lock.Products {
 		goal.Put[name] = r.held(ctx, name, record)
+		goal.Put[name].Repeat(record)
 	}
 	for name, want := range entry.Wanted {
 		goal.Wants[name] = new(want.Want())
