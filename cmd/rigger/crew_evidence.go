@@ -73,12 +73,13 @@ func (c *crewCLI) checkCmd() *cobra.Command {
 }
 
 func (c *crewCLI) waiveCmd() *cobra.Command {
-	var criterion, reason string
+	var criterion, reason, by string
 	cmd := c.command("waive", "Let a criterion go without a test; only on the user's word",
 		"rigger crew evidence waive --criterion Auth-02 --reason 'Checked by hand on staging'",
-		c.step(func(g *workgroup.Group) error { return g.Waive(criterion, reason) }))
+		c.step(func(g *workgroup.Group) error { return g.Waive(criterion, reason, by) }))
 	cmd.Flags().StringVar(&criterion, "criterion", "", "the `id` of a VERIFY line")
 	cmd.Flags().StringVar(&reason, "reason", "", "the user's reason")
+	cmd.Flags().StringVar(&by, "by", "", "user; required in an autonomous WorkGroup")
 	return cmd
 }
 
@@ -98,6 +99,10 @@ func (c *crewCLI) auditCmd() *cobra.Command {
 			return c.step(func(g *workgroup.Group) (err error) {
 				if from != "" {
 					if report, err = worker.Audit(call.ctx, call.project.Peek(), from, g.ID); err != nil {
+						return err
+					}
+					// It is known to have seen this tree, even if its capsule is older.
+					if err = g.AskForAudit(call.ctx); err != nil {
 						return err
 					}
 				}

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rigger/internal/crew/wire"
+	"rigger/internal/crew/worker"
 	"rigger/internal/rigtest"
 	"rigger/templates"
 )
@@ -170,6 +171,34 @@ func TestCrewNeverPromotesOnAMock(t *testing.T) {
 	// Only a stand-in runs, and it reads no address.
 	if _, billed := runCrewStory(t, "ANTHROPIC_BASE_URL=http://127.0.0.1:1"); !strings.Contains(billed, `"provenance":false`) {
 		t.Errorf("a run against a mock is trusted: %s", billed)
+	}
+}
+
+func TestCrewPageListsEveryErrorCode(t *testing.T) {
+	page, err := os.ReadFile("../../docs/crew.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// These are put together when they occur.
+	codes := []string{"GREEN_DID_NOT_PASS", "REFACTOR_DID_NOT_PASS"}
+	for _, state := range []string{worker.Failed, worker.Dead, worker.Interrupted} {
+		codes = append(codes, "WORKER_"+strings.ToUpper(state))
+	}
+	raised := regexp.MustCompile(`(?:Errorf\(|Recode\(.*, |Code: |Message = )"([A-Z_]+[A-Z])"`)
+	names, _ := filepath.Glob("../../internal/crew/*/*.go")
+	for _, name := range names {
+		source, _ := os.ReadFile(name)
+		for _, match := range raised.FindAllSubmatch(source, -1) {
+			codes = append(codes, string(match[1]))
+		}
+	}
+	if codes = wire.Set(codes); len(codes) < 50 {
+		t.Errorf("found only %d codes", len(codes))
+	}
+	for _, code := range codes {
+		if !strings.Contains(string(page), "`"+code+"`") {
+			t.Errorf("docs/crew.md lacks %s", code)
+		}
 	}
 }
 

@@ -90,7 +90,11 @@ func writeCrewStatus(b *strings.Builder, s workgroup.Status) {
 	if n := len(s.Unlisted) - mostUnlisted; n > 0 {
 		s.Unlisted = append(s.Unlisted[:mostUnlisted:mostUnlisted], fmt.Sprintf("and %d more", n))
 	}
-	writeCrewList(b, "Changed, and left out of commits unless added with `rigger crew wg change-set --reopen`", s.Unlisted)
+	unlisted := "Changed, and left out of commits unless added with `rigger crew wg change-set --reopen`"
+	if s.Phase == workgroup.Closing {
+		unlisted = "Changed, and left out of commits; tell the user, since the checks may have needed them"
+	}
+	writeCrewList(b, unlisted, s.Unlisted)
 	var findings []string
 	for _, f := range s.OpenFindings {
 		if !f.Severity.Serious() || s.Phase != workgroup.Review { // else it is among the blockers

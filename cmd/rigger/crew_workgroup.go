@@ -21,16 +21,25 @@ func (c *crewCLI) workGroupCmd() *cobra.Command {
 				return call.view(func(tx *store.Tx) (any, error) { return workgroup.Describe(call.ctx, tx, c.workgroup) })
 			}),
 		c.command("continue", "Print the status and a capsule made from the files alone", "rigger crew wg continue",
-			c.inGroup(func(call crewCall, tx *store.Tx, g *workgroup.Group) (any, error) {
-				return brief.Continue(call.ctx, tx, g)
-			})),
+			func(call crewCall) (any, error) {
+				return call.update(func(tx *store.Tx) (any, error) {
+					g, err := workgroup.OpenUncommitted(call.ctx, tx, c.workgroup)
+					if err != nil {
+						return nil, err
+					}
+					return brief.Continue(call.ctx, tx, g)
+				})
+			}),
 		c.command("list", "List all WorkGroups", "rigger crew wg list",
 			func(call crewCall) (any, error) {
 				return call.view(func(tx *store.Tx) (any, error) { return workgroup.List(tx) })
 			}),
 		c.newGroupCmd(), c.changeSetCmd(), c.gateCmd(), c.checkpointCmd(), c.commitCmd(), c.assignCmd(), c.groupCapsuleCmd(), c.handoffCmd(),
 		c.command("advance", "Move from building to the audit", "rigger crew wg advance", c.step((*workgroup.Group).Advance)),
-		c.command("close", "Finish a WorkGroup that has passed Gate 3", "rigger crew wg close", c.step((*workgroup.Group).Close)),
+		c.command("close", "Finish a WorkGroup that has passed Gate 3", "rigger crew wg close",
+			func(call crewCall) (any, error) {
+				return c.step(func(g *workgroup.Group) error { return g.Close(call.ctx) })(call)
+			}),
 		c.command("pause", "Stop the work until it is resumed", "rigger crew wg pause", c.step((*workgroup.Group).Pause)),
 		c.command("resume", "Go on after a pause, on the user's word", "rigger crew wg resume", c.step((*workgroup.Group).Resume)),
 		c.command("cancel", "Give a WorkGroup up and free its nodes", "rigger crew wg cancel", c.step((*workgroup.Group).Cancel)),
@@ -134,7 +143,14 @@ func (c *crewCLI) checkpointCmd() *cobra.Command {
 	cmd := c.command("checkpoint", "Record HEAD as the commit to recover from", "rigger crew wg checkpoint --commit",
 		func(call crewCall) (any, error) {
 			if commit {
-				if _, err := c.commit(call, ""); err != nil {
+				g, err := workgroup.Open(call.project.Peek(), c.workgroup)
+				if err == nil {
+					err = g.CanCheckpoint()
+				}
+				if err == nil {
+					_, err = g.Commit(call.ctx, "")
+				}
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -147,17 +163,15 @@ func (c *crewCLI) checkpointCmd() *cobra.Command {
 func (c *crewCLI) commitCmd() *cobra.Command {
 	var message string
 	cmd := c.command("commit", "Commit this WorkGroup's paths, and nothing else", "rigger crew wg commit -m 'Limit logins'",
-		func(call crewCall) (any, error) { return c.commit(call, message) })
+		func(call crewCall) (any, error) {
+			g, err := workgroup.OpenUncommitted(call.ctx, call.project.Peek(), c.workgroup)
+			if err != nil {
+				return nil, err
+			}
+			return g.Commit(call.ctx, message)
+		})
 	cmd.Flags().StringVarP(&message, "message", "m", "", "the commit message; by default the goal")
 	return cmd
-}
-
-func (c *crewCLI) commit(call crewCall, message string) (any, error) {
-	g, err := workgroup.Open(call.project.Peek(), c.workgroup)
-	if err != nil {
-		return nil, err
-	}
-	return g.Commit(call.ctx, message)
 }
 
 func (c *crewCLI) groupCapsuleCmd() *cobra.Command {

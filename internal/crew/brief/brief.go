@@ -221,6 +221,9 @@ func (d *draft) forReviewer(ctx context.Context) error {
 	if err := d.g.Building("a review"); err != nil {
 		return err
 	}
+	if err := d.g.AskForAudit(ctx); err != nil {
+		return err
+	}
 	since := d.g.BaseSHA
 	if since == "" && len(d.g.Checkpoints) > 0 {
 		since = d.g.Checkpoints[0].SHA

@@ -46,6 +46,7 @@ type Result struct {
 	SpecReuse Reuse      `json:"spec_reuse"`
 	Waves     [][]string `json:"waves"`
 	Split     []string   `json:"split"`
+	Override  *string    `json:"tier_override,omitempty" enum:"light full"` // repeated, for the WorkGroup that it is piped to
 }
 
 // Reuse says what to do with the spec that best matches a goal.
@@ -69,7 +70,7 @@ func Classify(r Request, specs []Spec) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{intent(r.Goal), r.tier(), r.Risk(), reuse(r.Goal, specs), waves, Split(r.Nodes)}, nil
+	return Result{intent(r.Goal), r.tier(), r.Risk(), reuse(r.Goal, specs), waves, Split(r.Nodes), r.TierOverride}, nil
 }
 
 // Words returns the runs of letters and digits in text, in lower case.
@@ -106,15 +107,18 @@ func (r Request) tier() int {
 	switch {
 	case override == "light":
 		return 2
-	case override == "full", files == 0, r.EstimatedLines == nil, len(r.Nodes) > 1,
+	case override == "full", files == 0, r.EstimatedLines == nil, r.Large(),
 		r.Architectural, r.SecuritySensitive, r.ExternalIntegration:
 		return 3
 	case files == 1 && *r.EstimatedLines < 50 && !r.Ripple:
 		return 1
-	case files <= 3 && *r.EstimatedLines < 200:
-		return 2
 	}
-	return 3
+	return 2
+}
+
+// Large reports whether what is known of the work's size is beyond tier 2.
+func (r Request) Large() bool {
+	return len(r.Nodes) > 1 || len(r.AllFiles()) > 3 || wire.Or(r.EstimatedLines, 0) >= 200
 }
 
 // Risk returns the risk of the work.

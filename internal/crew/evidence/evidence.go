@@ -172,7 +172,7 @@ func (r *Run) execute(ctx context.Context, root string, cmd *exec.Cmd, log *os.F
 		return err
 	}
 	if r.Kind == workgroup.Red && (*r.ExitCode == notFound || *r.ExitCode == notExecutable) {
-		return r.shownWith(wire.Errorf("RED_DID_NOT_FAIL", "the command could not start, which is not a failing test"))
+		return r.shownWith(wire.Errorf("RED_DID_NOT_FAIL", "the command could not start, which is not a failing test; give a program and its arguments as separate words, or use sh -c"))
 	}
 	after, err := repo.Hash(ctx, root)
 	if after != r.TreeHash {

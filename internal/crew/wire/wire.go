@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"rigger/internal/problem"
@@ -41,6 +42,9 @@ func Explain(err error) *Error {
 	}
 	p := problem.From(err)[0]
 	e := &Error{Code: "IO_ERROR", Message: p.Error()}
+	if errors.Is(err, fs.ErrNotExist) {
+		p.Remedy = "check the path"
+	}
 	if p.Remedy != "" {
 		e.Message += "; " + p.Remedy
 	}

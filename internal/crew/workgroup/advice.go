@@ -17,9 +17,10 @@ type advisor struct {
 	*Group
 	tracker   ledger.Tracker
 	tree      digest.Digest
-	committed bool   // the project has a git history
-	pending   bool   // the closed work is not in that history yet
-	selector  string // the flag that names this WorkGroup, where one is needed
+	committed bool     // the project has a git history
+	pending   bool     // the closed work is not in that history yet
+	late      []string // what has changed since Gate 3
+	selector  string   // the flag that names this WorkGroup, where one is needed
 }
 
 // run spells a command that takes --wg, with the flag ahead of anything after "--".
@@ -47,6 +48,8 @@ func (a advisor) advise() (next string, blockers []string) {
 		return a.build(), a.buildBlockers()
 	case a.Phase == Review:
 		return a.review(), a.workBlockers(a.tree, false)
+	case len(a.late) > 0:
+		return "Undo the edit, or have it tested and audited after " + a.run("wg gate 3 fix") + ".", append(a.late, a.specProblems()...)
 	case a.Phase == Closing:
 		return "Make the specs say what was built, with any debt under Debt & Gaps. Keep what was learnt with " +
 			a.run("vault apply") + ", then " + a.run("wg close") + ".", a.specProblems()

@@ -50,12 +50,40 @@ type Audit struct {
 	CriterionHashes map[string]string `json:"criterion_hashes"`
 }
 
-// RecordAudit stores a report on the current tree.
+// A review is the tree that a reviewer was last asked about, until its report comes.
+type review struct {
+	Schema   string        `json:"schema"`
+	TreeHash digest.Digest `json:"tree_hash"`
+}
+
+const reviewSchema = "rigger.review/v1"
+
+func (g *Group) reviewFile() string { return store.Local + "/reviews/" + g.ID + ".json" }
+
+// AskForAudit notes the tree that a reviewer is about to see, so that its report
+// does not vouch for what is changed before the lead records it.
+func (g *Group) AskForAudit(ctx context.Context) error {
+	tree, err := g.tree(ctx)
+	g.tx.Save(g.reviewFile(), review{reviewSchema, tree})
+	return err
+}
+
+// reviewed returns the tree that the next report is about.
+func (g *Group) reviewed(ctx context.Context) (digest.Digest, error) {
+	var asked review
+	if _, err := g.tx.Load(g.reviewFile(), reviewSchema, &asked); err != nil || asked.TreeHash != "" {
+		g.tx.Save(g.reviewFile(), review{Schema: reviewSchema})
+		return asked.TreeHash, err
+	}
+	return g.tree(ctx)
+}
+
+// RecordAudit stores a report on the tree that a reviewer was asked about, or else the current one.
 func (g *Group) RecordAudit(ctx context.Context, r Report) error {
 	if err := cmp.Or(g.tx.RequireLead(), g.Building("an audit"), store.CheckName("reviewer", r.Reviewer)); err != nil {
 		return err
 	}
-	tree, err := g.tree(ctx)
+	tree, err := g.reviewed(ctx)
 	if err := cmp.Or(g.checkReviewer(r.Reviewer), err); err != nil {
 		return err
 	}

@@ -1,11 +1,15 @@
 package workgroup
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"rigger/digest"
 	"rigger/internal/crew/ledger"
+	"rigger/internal/crew/ownership"
+	"rigger/internal/crew/repo"
 	"rigger/internal/crew/spec"
 	"rigger/internal/crew/verifyplan"
 	"rigger/internal/crew/wire"
@@ -120,6 +124,26 @@ func (g *Group) checkBlockers(tree digest.Digest) []string {
 		}
 	}
 	return missing
+}
+
+// editedSinceGate returns what keeps approved work from being closed as verified.
+// Only the change set counts, so other work may go on in the same checkout.
+func (g *Group) editedSinceGate(ctx context.Context) ([]string, error) {
+	approved := last(g.Gates).FilesHash
+	if g.Phase != Closing || g.Finished() || approved == "" {
+		return nil, nil
+	}
+	if now, err := g.filesHash(ctx); err != nil || now == approved {
+		return nil, err
+	}
+	return []string{"a file of the change set changed after Gate 3"}, nil
+}
+
+func (g *Group) filesHash(ctx context.Context) (digest.Digest, error) {
+	tree, err := repo.Scan(ctx, g.tx.Root)
+	scope := ownership.Lexical(g.ChangeSet.Files...)
+	maps.DeleteFunc(tree, func(name, _ string) bool { return !scope.Covers(name) })
+	return tree.Hash(), err
 }
 
 // Awaits returns the dependencies of a node that have yet to audit clean.

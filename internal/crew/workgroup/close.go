@@ -2,6 +2,7 @@ package workgroup
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,12 +18,16 @@ import (
 )
 
 // Close finishes a WorkGroup that has passed Gate 3.
-func (g *Group) Close() error {
+func (g *Group) Close(ctx context.Context) error {
 	if err := cmp.Or(g.tx.RequireLead(), g.require("close", Closing)); err != nil {
 		return err
 	}
-	if problems := g.specProblems(); len(problems) > 0 {
-		return g.blocked("a spec no longer passes the check", problems)
+	late, err := g.editedSinceGate(ctx)
+	if err != nil {
+		return err
+	}
+	if missing := slices.Concat(late, g.specProblems()); len(missing) > 0 {
+		return g.blocked("the work cannot be closed; see: rigger crew wg status", missing)
 	}
 	tracker, err := ledger.OpenTracker(g.tx)
 	if err != nil {

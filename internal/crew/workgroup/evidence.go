@@ -169,9 +169,12 @@ func (g *Group) Record(e Evidence) (Evidence, error) {
 }
 
 // Waive lets a criterion go without TDD evidence, on the user's word. The audit still judges it.
-func (g *Group) Waive(id, reason string) error {
+func (g *Group) Waive(id, reason, by string) error {
 	if err := cmp.Or(g.tx.RequireLead(), g.Building("a waiver")); err != nil {
 		return err
+	}
+	if by != byUser && (by != "" || g.Autonomous) {
+		return userOnly()
 	}
 	c, err := g.criterion(id)
 	if reason = output.Plain(reason); err == nil && reason == "" {

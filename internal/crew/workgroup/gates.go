@@ -41,7 +41,7 @@ func (g *Group) Decide(ctx context.Context, d Decision) error {
 			d.By = byAuto
 		}
 	}
-	if err := cmp.Or(g.tx.RequireLead(), g.checkDecision(d)); err != nil {
+	if err := cmp.Or(g.tx.RequireLead(), g.checkDecision(ctx, d)); err != nil {
 		return err
 	}
 	switch {
@@ -65,7 +65,7 @@ func (g *Group) Decide(ctx context.Context, d Decision) error {
 	return nil
 }
 
-func (g *Group) checkDecision(d Decision) error {
+func (g *Group) checkDecision(ctx context.Context, d Decision) error {
 	switch {
 	case d.Gate < 1 || d.Gate > 3:
 		return wire.Invalid("the gate is 1, 2 or 3")
@@ -80,17 +80,25 @@ func (g *Group) checkDecision(d Decision) error {
 	case d.By == byAuto && !g.Autonomous:
 		return wire.Errorf("USER_DECISION_REQUIRED", "this WorkGroup is not autonomous; show the gate to the user")
 	case d.By == byAuto && (d.AcceptGaps || d.Choice == "respec" || d.Choice == "cancel"):
-		return wire.Errorf("USER_DECISION_REQUIRED", "only the user can decide that; once they have, add --by user")
+		return userOnly()
 	}
 	phases := [][]string{{Analysis}, {Specs}, {Review}}[d.Gate-1]
 	if d.Gate == 2 && (g.Tier == 2 && g.Phase == Analysis || len(g.voided()) > 0) {
 		phases = []string{g.Phase}
 	}
-	return g.require(fmt.Sprintf("Gate %d", d.Gate), phases...)
+	late, err := g.editedSinceGate(ctx)
+	if len(late) > 0 && d.Choice == "fix" {
+		phases = []string{Closing}
+	}
+	return cmp.Or(err, g.require(fmt.Sprintf("Gate %d", d.Gate), phases...))
+}
+
+func userOnly() error {
+	return wire.Errorf("USER_DECISION_REQUIRED", "only the user can decide that; once they have, add --by user")
 }
 
 func (g *Group) record(d Decision, acceptedGaps []string) {
-	g.Gates = append(g.Gates, Gate{d.Gate, d.Choice, d.By, g.tx.Now, acceptedGaps})
+	g.Gates = append(g.Gates, Gate{Gate: d.Gate, Decision: d.Choice, By: d.By, At: g.tx.Now, AcceptedGaps: acceptedGaps})
 	g.History = append(g.History, Note{g.tx.Now, fmt.Sprintf("Gate %d: %s, by %s", d.Gate, d.Choice, d.By)})
 }
 
@@ -146,6 +154,9 @@ func (g *Group) approveWork(ctx context.Context, d Decision) error {
 		return g.blocked("Gate 3 is blocked", missing)
 	}
 	g.record(d, ids(g.Gaps()))
+	if g.Gates[len(g.Gates)-1].FilesHash, err = g.filesHash(ctx); err != nil {
+		return err
+	}
 	g.Phase = Closing
 	g.noteOutcome(nil)
 	if err := lease.ReleaseAll(g.tx, g.ID); err != nil {

@@ -176,7 +176,7 @@ func (w *witness) walk(t *testing.T, g *Group) bool {
 		case 2, 3:
 			_ = g.Advance()
 			_ = g.Resume()
-			if g.Close() == nil {
+			if g.Close(t.Context()) == nil {
 				t.Fatal("closed without Gate 3")
 			}
 		case 4, 5, 6:

@@ -55,7 +55,7 @@ func New(ctx context.Context, tx *store.Tx, s Start) (*Group, error) {
 		Schema: schema, Goal: goal, Tier: class.Tier, Risk: class.Risk, Status: Active, Phase: Analysis, Autonomous: s.Autonomous,
 		ChangeSet: ChangeSet{[]Node{}, []string{}, [][]string{}}, SpecHashes: map[string]digest.Digest{},
 		Gates: []Gate{}, Checkpoints: []Checkpoint{}, Builders: []string{}, Evidence: []Evidence{}, Audits: []Audit{},
-		BaseSHA: repo.Head(ctx, tx.Root),
+		BaseSHA: repo.Head(ctx, tx.Root), Light: wire.Or(class.Override, "") == "light",
 	}}
 	taken, err := IDs(tx)
 	for at := tx.Now; g.ID == "" || slices.Contains(taken, g.ID); at = at.Add(time.Second) {
@@ -123,7 +123,7 @@ func (g *Group) Reopen() error {
 	return nil
 }
 
-// SetChangeSet records the analysis, and works out its waves and risk.
+// SetChangeSet records the analysis, and works out its waves, risk and tier.
 func (g *Group) SetChangeSet(impact Impact) error {
 	if err := cmp.Or(g.tx.RequireLead(), g.require("the change set, unless it is given --reopen,", Analysis)); err != nil {
 		return err
@@ -150,6 +150,13 @@ func (g *Group) SetChangeSet(impact Impact) error {
 	}
 	g.ChangeSet.Files, g.ChangeSet.Waves = whole.AllFiles(), waves
 	g.Risk = g.Risk.AtLeast(whole.Risk()).AtLeast(impact.Risk)
+	if len(whole.Nodes) == 1 {
+		whole.EstimatedLines = &whole.Nodes[0].Lines
+	}
+	// A first guess that was too small must not spare the work a gate and its audit.
+	if whole.Large() && !g.Light {
+		g.Tier = 3
+	}
 	if err := g.readSpecs(); err != nil {
 		return err
 	}
@@ -191,13 +198,18 @@ func (g *Group) Paths() []string {
 	return wire.Set(paths, g.ChangeSet.Files)
 }
 
-// Checkpoint records HEAD as the commit to recover from.
-func (g *Group) Checkpoint(ctx context.Context) error {
-	if err := g.tx.RequireLead(); err != nil {
+// CanCheckpoint refuses a checkpoint ahead of the commit that would be made for it.
+func (g *Group) CanCheckpoint() error {
+	if err := g.tx.RequireLead(); err != nil || !g.Finished() {
 		return err
 	}
-	if g.Finished() {
-		return g.require("a checkpoint")
+	return g.require("a checkpoint")
+}
+
+// Checkpoint records HEAD as the commit to recover from.
+func (g *Group) Checkpoint(ctx context.Context) error {
+	if err := g.CanCheckpoint(); err != nil {
+		return err
 	}
 	head := repo.Head(ctx, g.tx.Root)
 	if head == "" {

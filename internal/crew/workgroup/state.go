@@ -60,6 +60,7 @@ type State struct {
 	History     []Note                   `json:"history"`
 
 	BaseSHA   string              `json:"base_sha,omitempty"`            // HEAD when the work began
+	Light     bool                `json:"tier_forced_light,omitempty"`   // the size of the change set does not raise the tier
 	Parents   map[string][]string `json:"lineage_parents,omitempty"`     // here, since .crew/local may be lost
 	Strays    map[string][]string `json:"stray_writes,omitempty"`        // by builder: files outside its scope
 	Before    map[string]string   `json:"statuses_before,omitempty"`     // by node: what a cancel puts back
@@ -83,11 +84,12 @@ type Node struct {
 
 // A Gate is one decision at a gate.
 type Gate struct {
-	Gate         int       `json:"gate"`
-	Decision     string    `json:"decision"`
-	By           string    `json:"by"`
-	At           time.Time `json:"at"`
-	AcceptedGaps []string  `json:"accepted_gaps,omitempty"`
+	Gate         int           `json:"gate"`
+	Decision     string        `json:"decision"`
+	By           string        `json:"by"`
+	At           time.Time     `json:"at"`
+	AcceptedGaps []string      `json:"accepted_gaps,omitempty"`
+	FilesHash    digest.Digest `json:"files_hash,omitempty"` // of the change set's files, as Gate 3 approved them
 }
 
 // A Checkpoint is a commit to recover from.

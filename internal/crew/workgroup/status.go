@@ -1,6 +1,7 @@
 package workgroup
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -50,16 +51,41 @@ func Describe(ctx context.Context, tx *store.Tx, id string) (Status, error) {
 
 func describeNone(ctx context.Context, tx *store.Tx) (Status, error) {
 	next := "Start one: /crew:work GOAL in your AI tool, or by hand as in: rigger crew wg new --help"
-	all, err := List(tx)
-	for _, s := range all {
-		if s.Status == Closed && uncommitted(ctx, tx, s.ID) {
-			next = "Commit the finished work with `rigger crew wg commit --wg " + s.ID + "`."
-		}
+	ids, err := toCommit(ctx, tx)
+	if len(ids) > 0 {
+		next = "Commit the finished work with `rigger crew wg commit --wg " + last(ids) + "`."
 	}
 	none := []string{}
 	return Status{
 		Status: "none", NextAction: next, Blockers: none, Waves: [][]string{}, Files: none, Unlisted: none, OpenFindings: []Finding{}, Paths: none,
 	}, err
+}
+
+// toCommit returns the ids of the closed WorkGroups that have yet to be committed.
+func toCommit(ctx context.Context, tx *store.Tx) (ids []string, err error) {
+	all, err := List(tx)
+	for _, s := range all {
+		if s.Status == Closed && uncommitted(ctx, tx, s.ID) {
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids, err
+}
+
+// OpenUncommitted is [Open] that, with nothing unfinished, finds the closed work that is still to be committed.
+func OpenUncommitted(ctx context.Context, tx *store.Tx, id string) (*Group, error) {
+	g, err := Open(tx, id)
+	if wire.Code(err) != "NO_WORKGROUP" {
+		return g, err
+	}
+	switch ids, listErr := toCommit(ctx, tx); {
+	case listErr != nil || len(ids) == 0:
+		return nil, cmp.Or(listErr, err)
+	case len(ids) > 1:
+		return nil, &wire.Error{Code: "WORKGROUP_REQUIRED", Message: "several WorkGroups are closed and not committed; name one with --wg", Missing: ids}
+	default:
+		return Open(tx, ids[0])
+	}
 }
 
 func uncommitted(ctx context.Context, tx *store.Tx, id string) bool {
@@ -69,9 +95,6 @@ func uncommitted(ctx context.Context, tx *store.Tx, id string) bool {
 // unlisted returns the changes that a commit for this WorkGroup would leave out.
 // Those older than the WorkGroup are the user's own business.
 func (g *Group) unlisted(ctx context.Context) []string {
-	if !g.codeInPlay() {
-		return []string{}
-	}
 	listed := ownership.Lexical(append(g.Paths(), store.Dir)...)
 	return slices.DeleteFunc(repo.Uncommitted(ctx, g.tx.Root, "."), func(name string) bool {
 		info, err := os.Lstat(g.tx.Path(name))
@@ -107,7 +130,7 @@ func (g *Group) Describe(ctx context.Context) (Status, error) {
 	head := repo.Head(ctx, g.tx.Root)
 	s := Status{
 		ID: g.ID, Goal: g.Goal, Tier: g.Tier, Risk: g.Risk, Status: g.Status, Phase: g.Phase, Autonomous: g.Autonomous,
-		Waves: g.ChangeSet.Waves, Files: g.ChangeSet.Files, Unlisted: g.unlisted(ctx),
+		Waves: g.ChangeSet.Waves, Files: g.ChangeSet.Files, Unlisted: []string{},
 		OpenFindings: g.OpenFindings(), FixRounds: g.FixRounds, Paths: g.Paths(),
 		Checkpoint: wire.Optional(g.LastCheckpoint()), HeadMoved: len(g.Checkpoints) > 0 && head != g.LastCheckpoint(),
 	}
@@ -120,7 +143,12 @@ func (g *Group) Describe(ctx context.Context) (Status, error) {
 	}
 	// The close itself is not on disk yet when it is described.
 	a.pending = g.Status == Closed && a.committed && (last(g.History).At.Equal(g.tx.Now) || uncommitted(ctx, g.tx, g.ID))
+	if g.codeInPlay() || g.Phase == Closing && !g.Finished() || a.pending {
+		s.Unlisted = g.unlisted(ctx)
+	}
+	var lateErr error
+	a.late, lateErr = g.editedSinceGate(ctx)
 	s.NextAction, s.Blockers = a.advise()
 	s.Blockers = wire.List(s.Blockers)
-	return s, err
+	return s, cmp.Or(err, lateErr)
 }
