@@ -67,7 +67,7 @@ func (p *planner) changeDocuments() {
 			continue
 		}
 		switch {
-		case !doc.created.File || len(bytes.TrimSpace(text)) > 0:
+		case !doc.created.File || len(bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\uFEFF")))) > 0:
 			text = append([]byte{}, text...)
 		case !doc.linked:
 			text = nil

@@ -71,7 +71,7 @@ func (p *planner) mergeIntoSuccessor(s *spot, old *stake) bool {
 		return false
 	}
 	var gone, added []*stake
-	for _, st := range old.party.stakes {
+	for _, st := range old.stakes {
 		switch next := st.spot; {
 		case next.doc != s.doc || next.Kind != s.Kind || !slices.Equal(next.Key, s.Key):
 		case st.leaves():

@@ -132,6 +132,9 @@ func (a *app) commit(ctx context.Context, r *resolve.Resolver, goal install.Goal
 	if changes && forgotten == nil {
 		forgotten = r.History.After(r.Session, goal, plan, command)
 	}
+	if forgotten == nil {
+		forgotten = r.KeepBases(ctx, plan.Lock)
+	}
 	if forgotten != nil {
 		warning := *problem.From(forgotten)[0]
 		warning.Code, warning.Message = "history-not-saved", "history was not saved, so rollback and --merge may lack this state: "+warning.Message

@@ -76,6 +76,9 @@ func (a *app) diff(ctx context.Context, r *resolve.Resolver, names []string) err
 func readable(kind manifest.Kind, content []byte) []byte {
 	var value any
 	if kind == manifest.KindFile || kind == manifest.KindBlock || json.Unmarshal(content, &value) != nil {
+		if rest, marked := bytes.CutPrefix(content, []byte("\uFEFF")); marked {
+			content = slices.Concat([]byte("<BOM>"), rest) // no terminal shows it
+		}
 		return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	}
 	var b bytes.Buffer

@@ -52,7 +52,7 @@ config folder here or in your home, else to Claude Code.`,
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, without writing it, or fail")
 	flags.StringSliceVar(&opts.products, "product", nil, "take the product `NAME` from a source that has several")
 	flags.StringArrayVar(&opts.only, "only", nil, "install only these `PARTS`: paths in the product, mcp/NAME, hooks, statusline")
-	flags.StringArrayVar(&opts.skip, "skip", nil, "leave out these `PARTS`")
+	flags.StringArrayVar(&opts.skip, "skip", nil, "leave out these `PARTS`, in place of those that were left out before")
 	return cmd
 }
 

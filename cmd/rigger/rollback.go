@@ -56,6 +56,9 @@ func pastEntry(r *resolve.Resolver, args []string) (history.Entry, error) {
 	} else if r.History.Current(entries, r.Session) == i {
 		i--
 	}
+	if len(entries) == 0 && !r.Session.User {
+		missing.Remedy = "nothing was changed in this checkout yet; for your own settings, add -g"
+	}
 	if i < 0 {
 		return history.Entry{}, missing
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -117,7 +116,7 @@ func run(args []string, s *streams) int {
 		return int(status)
 	}
 	if _, ours := errors.AsType[*problem.Problem](err); !started && !ours { // cobra has refused the command line
-		err = problem.Usage(strings.Join(strings.Fields(err.Error()), " "), "see: "+cmd.CommandPath()+" --help")
+		err = usageProblem(cmd, err)
 	}
 	// The flags may not have been parsed as far as --json.
 	failed := &app{streams: s, json: slices.Contains(args, "--json") || slices.Contains(args, "--json=true")}

@@ -33,6 +33,8 @@ What you edited stays, with a warning; --force backs it up and removes it.`,
 		},
 	}
 	flags.bind(cmd)
+	cmd.Flag("force").Usage = "remove what you edited too, after a backup"
+	cmd.Flag("keep").Hidden = true // it is what uninstall does anyway
 	hosts.bind(cmd, "remove from these hosts only")
 	cmd.Flags().BoolVar(&all, "all", false, "remove every product of the scope")
 	return cmd

@@ -37,10 +37,25 @@ func (s *Store) writePack(pack string, content func() []surfaces.Claim) error {
 	if info, err := os.Stat(name); err == nil && info.Size() > 0 {
 		return nil
 	}
-	claims, size := content(), len(packHeader)
+	return storePack(name, content())
+}
+
+// Complete stores all the content of a recorded product, in place of any part that history had.
+func (s *Store) Complete(record *manifest.Locked, claims []surfaces.Claim) error {
+	if s.dir == "" {
+		return nil
+	}
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	return storePack(filepath.Join(s.dir, packName(record)), claims)
+}
+
+func storePack(name string, claims []surfaces.Claim) error {
 	if len(claims) == 0 {
 		return nil
 	}
+	size := len(packHeader)
 	unique := make(map[digest.Digest][]byte, len(claims))
 	for i := range claims {
 		if _, seen := unique[claims[i].Digest]; !seen && claims[i].Path != surfaces.RuntimePath {

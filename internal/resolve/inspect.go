@@ -32,13 +32,24 @@ func (r *Resolver) Rollback(ctx context.Context, entry history.Entry, options in
 		}
 	}
 	for name, record := range lock.Products {
-		goal.Put[name] = r.held(ctx, name, record)
+		goal.Put[name] = install.Recorded(record, func() ([]surfaces.Claim, error) { return r.pastContent(ctx, name, record) })
 		goal.Put[name].Repeat(record)
 	}
 	for name, want := range entry.Wanted {
 		goal.Wants[name] = new(want.Want())
 	}
 	return goal, nil
+}
+
+// pastContent is Content for a state that rollback goes to, where to take up a changed source is no remedy.
+func (r *Resolver) pastContent(ctx context.Context, name string, record *manifest.Locked) ([]surfaces.Claim, error) {
+	claims, err := r.Content(ctx, name, record)
+	if reasons := problem.From(err); len(reasons) == 1 && reasons[0].Code == "content-changed" {
+		reasons[0].Message = fmt.Sprintf("has changed since that state, and history lacks some of %s %s", name, record.Version)
+		reasons[0].Remedy = "put the source back as it was, or go back to another state"
+		err = reasons[0]
+	}
+	return claims, err
 }
 
 // VerifyDeep renders every pinned source again, and returns where that differs from the lock.

@@ -205,6 +205,26 @@ func (r *Resolver) Recaller(ctx context.Context) func(name string, c manifest.Cl
 	}
 }
 
+// KeepBases gives history what a lock's merges started from, if that is in a
+// local source: a merge may have come with a clone, and a folder has no past.
+func (r *Resolver) KeepBases(ctx context.Context, lock *manifest.Lock) error {
+	for name, record := range lock.Products {
+		spec, err := r.spec(wantOf(&record.Pin))
+		if err != nil || !spec.Local() || !slices.ContainsFunc(record.Claims, func(c manifest.Claim) bool { return c.Merged != "" }) {
+			continue
+		}
+		if _, complete := r.History.Content(record); complete {
+			continue
+		}
+		if claims, err := r.Rerender(ctx, name, &record.Pin); err == nil {
+			if err := r.History.Complete(record, claims); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (r *Resolver) newGoal(ctx context.Context, options install.Options) install.Goal {
 	return install.Goal{Put: map[string]*install.Product{}, Wants: map[string]*manifest.Want{}, Options: options, Recall: r.Recaller(ctx)}
 }
