@@ -12,7 +12,7 @@ import (
 // merges reports whether the user's edit is to be carried along: on request, or
 // because it was before. --force alone undoes an edit.
 func (p *planner) merges(s *spot, st *stake) bool {
-	return st.recorded() && st.path != surfaces.RuntimePath && (p.Merge || s.merged() != nil && !p.Force)
+	return st.recorded() && st.path != surfaces.RuntimePath && (p.Merge || s.merged() != nil && (!p.Force || p.Shrink && st.want != nil))
 }
 
 // merge joins the user's edit at s with what wants have for the spot to, and

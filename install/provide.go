@@ -81,6 +81,12 @@ func (p *planner) keep(s *spot, wants []*stake) {
 	}
 }
 
+// forces reports whether --force applies to a stake that stays. An uninstall
+// from some hosts leaves the user's things in the others, if it can.
+func (p *planner) forces(st *stake) bool {
+	return p.Force && (!p.Shrink || !st.records(st.want.Digest))
+}
+
 // formerStanding returns how a stake stood in the state that a rollback goes to.
 func (p *planner) formerStanding(st *stake) (was manifest.Standing, known bool) {
 	if st.next != nil && st.next.former != nil { // a product that stays may still want the runtime
@@ -107,7 +113,7 @@ func (p *planner) yield(s *spot, wants []*stake) bool {
 func (p *planner) staysKept(st *stake) bool {
 	s := st.spot
 	was, _ := p.formerStanding(st)
-	kept := st.is(manifest.Kept) && !p.Force && (!p.Compose || !isStatusLine(s)) &&
+	kept := st.is(manifest.Kept) && !p.forces(st) && (!p.Compose || !isStatusLine(s)) &&
 		(p.Keep || !was.Displaced || was.Tenure != manifest.Owned || s.displaced()) &&
 		(s.present && s.digest != st.want.Digest || !s.present && p.wouldHide(s))
 	if !kept {
@@ -180,16 +186,17 @@ func (p *planner) obstructed(s *spot, wants []*stake) {
 // edited decides about something of rigger's that the user has changed.
 func (p *planner) edited(s *spot, wants []*stake) {
 	st, merged := wants[0], s.merged()
+	was, _ := p.formerStanding(st)
 	unchanged := slices.ContainsFunc(wants, func(st *stake) bool { return st.records(st.want.Digest) })
 	switch {
-	case merged != nil && merged.Digest == st.want.Digest && (p.Merge || !p.Force):
+	case merged != nil && merged.Digest == st.want.Digest && (p.Merge || !p.forces(st)):
 		stand(wants, "share", merged.Standing)
 	case p.merges(s, st) && p.merge(s, st, s, wants):
-	case p.Force:
+	case p.forces(st):
 		p.backUp(s, st)
 		p.write(s, wants, manifest.Standing{Displaced: s.displaced()})
 		choose(wants)
-	case p.Keep:
+	case p.Keep || unchanged && was.Tenure == manifest.Kept:
 		p.keep(s, wants)
 	case unchanged && !p.Frozen:
 		stand(wants, "share", manifest.Standing{Tenure: manifest.Owned, Displaced: s.displaced()})

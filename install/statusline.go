@@ -42,7 +42,7 @@ func (p *planner) ownLine(s *spot, st *stake) []byte {
 	was, known := p.formerStanding(st)
 	wasComposed := was.Displaced && was.Merged != ""
 	if theirs := p.composed(s); theirs != nil {
-		if drifted := s.merged() == nil; drifted && (p.Frozen || p.Force) || known && was.Displaced && !wasComposed && !p.Compose {
+		if drifted := s.merged() == nil; drifted && (p.Frozen || p.forces(st)) || known && was.Displaced && !wasComposed && !p.Compose {
 			return nil
 		}
 		return theirs

@@ -34,7 +34,7 @@ What you edited stays, with a warning; --force backs it up and removes it.`,
 	}
 	flags.bind(cmd)
 	cmd.Flag("force").Usage = "remove what you edited too, after a backup"
-	cmd.Flag("keep").Hidden = true // it is what uninstall does anyway
+	cmd.Flag("keep").Usage = "with --host, leave what you have if the other hosts' files must change"
 	hosts.bind(cmd, "remove from these hosts only")
 	cmd.Flags().BoolVar(&all, "all", false, "remove every product of the scope")
 	return cmd

@@ -14,7 +14,8 @@ import (
 
 // Value merges JSON values as [Text] merges files. Objects merge key by key, in
 // our order and with their new keys last. A list is one value, since the meaning
-// of a member such as an argument depends on the others. Empty input is an
+// of a member such as an argument depends on the others; but one that holds a single
+// object on all sides, as a hook's does, merges as that object. Empty input is an
 // absent value, and the result is compact.
 func Value(base, ours, theirs []byte) (merged []byte, conflict string) {
 	var sides [3]gjson.Result
@@ -42,9 +43,15 @@ func mergeValues(base, ours, theirs gjson.Result, path string, clashes *report) 
 		return mergeObjects(base, ours, theirs, path, clashes)
 	case same(base, ours):
 		return theirs.Raw
+	case holdsOneObject(base) && holdsOneObject(ours) && holdsOneObject(theirs):
+		return "[" + mergeObjects(base.Get("0"), ours.Get("0"), theirs.Get("0"), path, clashes) + "]"
 	}
 	clashes.add(cmp.Or(strings.TrimPrefix(path, "."), "the value"), slices.Collect(strings.Lines(ours.Raw)), slices.Collect(strings.Lines(theirs.Raw)))
 	return ""
+}
+
+func holdsOneObject(list gjson.Result) bool {
+	return list.IsArray() && len(list.Array()) == 1 && list.Get("0").IsObject()
 }
 
 func mergeObjects(base, ours, theirs gjson.Result, path string, clashes *report) string {
