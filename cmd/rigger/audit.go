@@ -240,12 +240,12 @@ func (product audited) print(p *printer) {
 		if run.Command == "" {
 			p.line("  %s %s", yellow.of(run.Kind), run.Path)
 		} else {
-			p.line("  %s %s %s", yellow.of(strings.TrimSpace(run.Kind+" "+run.Name)+":"), run.Command, dim.of("("+run.Place.String()+")"))
+			p.line("  %s %s %s", yellow.of(strings.TrimSpace(run.Kind+" "+run.Name)+":"), run.Command, dim.of("("+run.String()+")"))
 		}
 	}
 	places := map[string][]string{}
 	for _, v := range product.Variables {
-		places[v.Name] = append(places[v.Name], v.Place.String())
+		places[v.Name] = append(places[v.Name], v.String())
 	}
 	for _, name := range sortedKeys(places) {
 		where := places[name][0]

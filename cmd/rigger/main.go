@@ -17,9 +17,14 @@ func init() {
 
 func main() {
 	if serve := hostCall(os.Args[1:]); serve != nil {
-		defer func() { _ = recover() }() // a panic's status is 2, which hosts take as "block the user"
-		serve()
+		withoutPanic(serve)
 		return
 	}
 	os.Exit(run(os.Args[1:], &streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
+}
+
+// withoutPanic swallows a panic, whose status of 2 hosts take as "block the user".
+func withoutPanic(serve func()) {
+	defer func() { _ = recover() }()
+	serve()
 }

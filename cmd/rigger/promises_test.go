@@ -170,7 +170,9 @@ func (s *story) uninstall(name string, hosts []string) {
 // loseAFile deletes a file that only rigger has written, which install must bring back.
 func (s *story) loseAFile() {
 	twin := s.snapshot(s.twin)
-	paths := slices.DeleteFunc(s.files(), func(path string) bool { return twin[path] != "" || s.noted[path] || strings.HasSuffix(path, "rigger.toml") })
+	paths := slices.DeleteFunc(s.files(), func(path string) bool {
+		return twin[path] != "" || s.noted[path] || strings.HasSuffix(path, "rigger.toml")
+	})
 	if len(paths) == 0 {
 		return
 	}

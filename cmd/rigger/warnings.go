@@ -49,24 +49,25 @@ func foldLosses(warnings problem.List) (folded problem.List) {
 	products, losses := groupBy(warnings, func(w *problem.Problem) string { return w.Product })
 	if len(products) > mostListed {
 		return problem.List{{
-			Remedy: "to see what one of them loses, run: rigger show NAME",
+			Remedy:  "to see what one of them loses, run: rigger show NAME",
 			Message: fmt.Sprintf("not every host gets all of %s and %d more products", strings.Join(products[:mostListed-1], ", "), len(products)-mostListed+1),
 		}}
 	}
 	for _, product := range products {
-		message := "not every host gets all of " + product + ":"
+		lines := []string{"not every host gets all of " + product + ":"}
 		facts, alike := groupBy(losses[product], func(w *problem.Problem) string { return strings.Replace(w.Message, hostTitle(w.Host), "", 1) })
 		for _, fact := range facts {
-			message += "\n" + alike[fact][0].Message
+			line := alike[fact][0].Message
 			var others []string
 			for _, w := range alike[fact][1:] {
 				others = append(others, hostTitle(w.Host))
 			}
 			if others != nil {
-				message += " (likewise " + strings.Join(others, ", ") + ")"
+				line += " (likewise " + strings.Join(others, ", ") + ")"
 			}
+			lines = append(lines, line)
 		}
-		folded = append(folded, &problem.Problem{Message: message})
+		folded = append(folded, &problem.Problem{Message: strings.Join(lines, "\n")})
 	}
 	return folded
 }
@@ -76,15 +77,15 @@ func foldTrust(warnings problem.List) problem.List {
 	if warnings == nil {
 		return nil
 	}
-	message := "some of this stays off until you start the host and agree to its questions:"
+	lines := []string{"some of this stays off until you start the host and agree to its questions:"}
 	_, asks := groupBy(warnings, func(w *problem.Problem) string { return w.Host })
 	for _, host := range surfaces.Hosts() {
 		if things, _ := groupBy(asks[host.Name], surfaces.AwaitsTrust); things != nil {
 			slices.Sort(things)
-			message += "\n" + host.Title + " asks about " + strings.Join(things, " and ")
+			lines = append(lines, host.Title+" asks about "+strings.Join(things, " and "))
 		}
 	}
-	return problem.List{{Message: message}}
+	return problem.List{{Message: strings.Join(lines, "\n")}}
 }
 
 // groupBy returns the keys in the order in which they first occur, and each one's warnings.
