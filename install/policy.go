@@ -64,7 +64,7 @@ func (l *ledger) violations(p *party, source string, counts func(*stake) bool, c
 		}
 		found = append(found, l.policyProblem(p.name,
 			fmt.Sprintf("the policy denies %s, which %s has in %s", denied, p.name, l.Display(st.path)),
-			fmt.Sprintf("leave that out with --skip %s, or take %q out of deny under [policy]", part, denied)))
+			fmt.Sprintf("install the source with --skip %s, or take %q out of deny under [policy]", part, denied)))
 	}
 	return found
 }

@@ -99,6 +99,7 @@ func (a *app) reach(ctx context.Context, r *resolve.Resolver, goal install.Goal,
 		if plan, err = a.commit(ctx, r, goal, plan, command); err != nil {
 			return err
 		}
+		result.made = true
 	}
 	result.Changes, result.Runs, result.Warnings = plan.Changes, plan.Runs, plan.Warnings
 	result.Products = outcomes(goal, before, plan)

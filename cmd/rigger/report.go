@@ -28,6 +28,7 @@ type report struct {
 
 	strict bool // warnings fail the command too
 	brief  bool // for people, warnings are condensed
+	made   bool // the change is made, so failing to say so must not look as if it was undone
 }
 
 func (r *report) common() *report { return r }
@@ -53,7 +54,11 @@ func (a *app) emit(result interface{ common() *report }, text func(*printer)) er
 			p.problems("error", red, r.Problems)
 		})
 	}
-	if r.OK {
+	switch {
+	case r.OK && r.made && err != nil:
+		fmt.Fprintln(a.err, "warning: the change is made, but its summary could not be printed:", err)
+		return nil
+	case r.OK:
 		return err
 	}
 	return exitStatus(r.Problems.Status())

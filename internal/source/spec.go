@@ -73,6 +73,9 @@ func parse(text string) (Spec, *problem.Problem) {
 		return parseSCP(login, rest)
 	}
 	remedy := sourceForms
+	if name, version, _ := strings.Cut(text, "@"); name != "" && consistsOf(name, "-") && strings.ContainsAny(version[:min(len(version), 1)], "0123456789^~") {
+		return Spec{}, badSource("only a git source takes a version", "a bundled product comes in the version that this rigger has: give its name alone")
+	}
 	if owner, repo, ok := strings.Cut(withoutCredentials(text), "/"); ok && owner == "github.com" {
 		remedy = "write github:" + repo
 	} else if ok && consistsOf(owner, "-_") {
