@@ -159,10 +159,10 @@ func (p *planner) wouldHide(s *spot) bool {
 func (p *planner) hide(s *spot, wants []*stake) {
 	hidden := surfaces.Hides(s.Path)
 	message := "creating it would make Copilot stop reading " + hidden
-	switch {
-	case p.Keep:
+	switch was, back := p.formerStanding(wants[0]); {
+	case p.Keep || was.Tenure == manifest.Kept && !p.Force:
 		p.keep(s, wants)
-	case p.Force:
+	case p.Force || back:
 		p.write(s, wants, manifest.Standing{})
 		p.warn(wants[0], "servers-hidden", "Copilot no longer reads "+hidden+", now that this file exists", "move its servers to "+s.Path)
 	default:

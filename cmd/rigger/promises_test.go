@@ -111,6 +111,8 @@ func (s *story) step() {
 		s.handOver()
 	case s.oneIn(4):
 		s.loseAFile()
+	case len(s.notes) == 0 && s.oneIn(3):
+		s.goBackAndForth()
 	case s.editing:
 		s.edit()
 	default:
@@ -165,6 +167,18 @@ func (s *story) uninstall(name string, hosts []string) {
 	if len(s.wanted[name]) == 0 {
 		delete(s.wanted, name)
 	}
+}
+
+// goBackAndForth rolls back twice, which must give the same products at the same versions.
+func (s *story) goBackAndForth() {
+	if status, codes := s.rigger("rollback"); status != 0 {
+		if !allIn(codes, "no-such-state", "conflict", "name-collision") {
+			s.Fatalf("exit status %d, for %v", status, codes)
+		}
+		return
+	}
+	s.must("verify")
+	s.must("rollback")
 }
 
 // loseAFile deletes a file that only rigger has written, which install must bring back.
