@@ -42,10 +42,10 @@ type Product struct {
 	// It is called only if one must be written, and returns those it can make.
 	Fetch func() ([]surfaces.Claim, error)
 
-	// A product from a folder on this machine has its path and its files, which
-	// must not be written over.
+	// A product from a folder on this machine has its path, and the files and whole
+	// folders below it that it is made from, which must not be written to.
 	Folder string
-	Files  []manifest.File
+	Inputs []string
 
 	former map[contentKey]manifest.Standing // by address
 }

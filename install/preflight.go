@@ -27,18 +27,28 @@ func (p *planner) checkOverlap() {
 			continue
 		}
 		overlaps := func(abs string) bool { return folders.Within(source, abs) }
+		remedy := "move the source out of the folders that hosts read"
 		if folders.Within(source, p.Root) {
-			selected := map[string]bool{}
-			for _, file := range party.next.Files {
-				selected[filepath.Join(source, file.Path)] = true
-			}
-			overlaps = func(abs string) bool { return selected[abs] }
+			overlaps, remedy = among(source, party.next.Inputs), "install it in another project, or with -g"
 		}
 		inAssets := folders.Within(p.disk.folder(assetsFolder).abs, source)
 		if i := slices.IndexFunc(party.stakes, func(st *stake) bool { return inAssets || overlaps(st.spot.at.abs()) }); i >= 0 {
-			p.refuse(party.stakes[i], "overlap", fmt.Sprintf("%s would be installed into its own source, %s", party.name, party.next.Source),
-				"move the source out of the folders that hosts read")
+			p.refuse(party.stakes[i], "overlap", fmt.Sprintf("%s would be installed into its own source, %s", party.name, party.next.Source), remedy)
 		}
+	}
+}
+
+// among returns a test of whether a path is, or lies below, one of the inputs in the folder source.
+func among(source string, inputs []string) func(abs string) bool {
+	taken := make(map[string]bool, len(inputs))
+	for _, input := range inputs {
+		taken[filepath.Join(source, input)] = true
+	}
+	return func(abs string) bool {
+		for !taken[abs] && len(abs) > len(source) {
+			abs = filepath.Dir(abs)
+		}
+		return taken[abs]
 	}
 }
 

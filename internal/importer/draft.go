@@ -34,6 +34,7 @@ type draft struct {
 	servers    map[string]section
 	hooks      []section
 	requires   map[string]section
+	skills     []string // the folders that are taken whole as skills
 	kept       []string // the files and folders to keep as assets
 	programs   []string // those of them that a hook runs directly
 	usesData   *bool    // nil until scriptsUseData has looked
@@ -183,7 +184,25 @@ func (d *draft) load() (Traced, error) {
 		return Traced{}, d.relocate(problem.From(err), sections)
 	}
 	p.Warnings = append(d.relocate(p.Warnings, sections), d.warnings()...)
-	return Traced{p, d.relative(d.dir), func(name string, line int) (string, int) { return d.origin(sections, name, line) }}, nil
+	return Traced{p, d.relative(d.dir), func(name string, line int) (string, int) { return d.origin(sections, name, line) }, d.inputs(sections)}, nil
+}
+
+// inputs returns what was read of the package's folder.
+func (d *draft) inputs(sections []section) []string {
+	names := slices.Concat(d.skills, d.kept)
+	for _, s := range sections[1:] { // the head stands for the folder
+		names = append(names, s.from.path)
+	}
+	for _, n := range d.view.nodes {
+		names = append(names, n.from)
+	}
+	inputs := []string{}
+	for _, name := range names {
+		if rest, ok := below(d.dir, name); ok && name != "" {
+			inputs = append(inputs, rest)
+		}
+	}
+	return inputs
 }
 
 func (d *draft) sections() []section {

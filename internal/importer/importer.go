@@ -21,7 +21,7 @@ type Offer struct {
 	Name, Description string // Name is valid, unique in its list, and the same on every run
 
 	Format   string   // "product", "Claude Code plugin", "skills"…
-	Formerly []string // the names that a marketplace once had for it
+	Formerly []string // the other names that a marketplace has, or once had, for it
 
 	// Elsewhere is the source, with //subfolder and @ref, of a marketplace's entry
 	// that lives in another repository, and Only the parts that the entry lists,
@@ -60,6 +60,20 @@ type Traced struct {
 	// Origin returns what messages call the source's file behind one of the
 	// product's, and the line in it, or 0 if that is unknown.
 	Origin func(path string, line int) (string, int)
+
+	inputs []string // nil if they are the product's own files
+}
+
+// Inputs returns the files and whole folders, from Dir, that the product is made from.
+func (t Traced) Inputs() []string {
+	if t.inputs != nil {
+		return t.inputs
+	}
+	paths := make([]string, len(t.Files))
+	for i := range t.Files {
+		paths[i] = t.Files[i].Path
+	}
+	return paths
 }
 
 // Trace is Load for those who go on to report on the product's files.
@@ -233,7 +247,7 @@ func (t *tree) productOffer(dir, fallback string) Offer {
 		Name: about.Name, Description: oneLine(about.Description), Format: "product",
 		load: func(string) (Traced, error) {
 			p, err := manifest.Load(t.fsys, dir, t.display(dir))
-			return Traced{p, t.relative(dir), func(name string, line int) (string, int) { return t.display(path.Join(dir, name)), line }}, err
+			return Traced{p, t.relative(dir), func(name string, line int) (string, int) { return t.display(path.Join(dir, name)), line }, nil}, err
 		},
 	}
 }

@@ -61,6 +61,7 @@ func (d *draft) addSkill(dir string) {
 	if !d.vacant(main, path.Join(dir, skillFile)) {
 		return
 	}
+	d.skills = append(d.skills, dir)
 	for file, e := range d.walk(dir, skip) {
 		if e.err != nil {
 			d.fail(d.unreadable(file, e.err))

@@ -140,7 +140,8 @@ func (r *Resolver) render(loaded *Loaded, pin manifest.Pin) (*install.Product, e
 	}
 	product := &install.Product{Pin: pin, Claims: claims, Warnings: slices.Concat(selected.Warnings, warnings)}
 	if loaded.Spec.Kind == source.Folder {
-		product.Folder, product.Files = filepath.Join(loaded.Spec.Location, loaded.Dir), loaded.Files
+		folder := strings.TrimSuffix(loaded.Spec.Location, string(filepath.Separator)+"SKILL.md") // which stands for its folder
+		product.Folder, product.Inputs = filepath.Join(folder, loaded.Dir), loaded.Inputs()
 	}
 	return product, err
 }
