@@ -18,8 +18,9 @@ import (
 	"rigger/internal/terminal"
 )
 
-// interactive reports whether there is someone to ask.
-func (a *app) interactive() bool { return onTerminal(a.in) && onTerminal(a.out) && !a.json }
+// interactive reports whether there is someone to ask. Questions go to stderr, so
+// that a pipe or --json does not answer them.
+func (a *app) interactive() bool { return onTerminal(a.in) && onTerminal(a.err) }
 
 // asking keeps two sources that are read at once from asking at once.
 var asking sync.Mutex
@@ -30,7 +31,10 @@ func (a *app) ask(show func(*printer), question string) string {
 	a.progress.clear()
 	_ = printTo(a.err, show)
 	fmt.Fprint(a.err, question+" ")
-	answer, _ := bufio.NewReader(a.in).ReadString('\n')
+	answer, err := bufio.NewReader(a.in).ReadString('\n')
+	if err != nil { // Ctrl-D leaves the cursor on the question's line
+		fmt.Fprintln(a.err)
+	}
 	return strings.TrimSpace(answer)
 }
 
