@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"rigger/internal/problem"
+	"rigger/manifest"
 	"rigger/surfaces"
 )
 
@@ -46,11 +47,13 @@ func (s *Session) policyProblem(product, message, remedy string) *problem.Proble
 }
 
 // violations returns what the policy has against a product. content reads what a stake puts in a file.
-func (l *ledger) violations(p *party, source string, counts func(*stake) bool, content func(*stake) []byte) problem.List {
-	found := problem.From(l.CheckSource(source))
+func (l *ledger) violations(p *party, pin *manifest.Pin, counts func(*stake) bool, content func(*stake) []byte) problem.List {
+	found := problem.From(l.CheckSource(pin.Source))
 	for _, refusal := range found {
 		refusal.Product = p.name
 	}
+	var denials problem.List
+	skip := slices.Clone(pin.Skip)
 	for _, denied := range l.Wanted.Policy.Deny {
 		i := slices.IndexFunc(p.stakes, func(st *stake) bool {
 			return counts(st) && surfaces.Provides(st.address(), denied, func() []byte { return content(st) })
@@ -62,11 +65,15 @@ func (l *ledger) violations(p *party, source string, counts func(*stake) bool, c
 		if surfaces.Feature(st.address()) != denied {
 			part = "PATH"
 		}
-		found = append(found, l.policyProblem(p.name,
-			fmt.Sprintf("the policy denies %s, which %s has in %s", denied, p.name, l.Display(st.path)),
-			fmt.Sprintf("install the source with --skip %s, or take %q out of deny under [policy]", part, denied)))
+		if !slices.Contains(skip, part) {
+			skip = append(skip, part)
+		}
+		denials = append(denials, l.policyProblem(p.name, fmt.Sprintf("the policy denies %s, which %s has in %s", denied, p.name, l.Display(st.path)), ""))
 	}
-	return found
+	for _, denial := range denials { // --skip replaces the recorded list, so only the whole list mends it
+		denial.Remedy = fmt.Sprintf("install %s with --skip %s, or change deny under [policy]", p.name, strings.Join(skip, ","))
+	}
+	return append(found, denials...)
 }
 
 // checkPolicy holds all that is put to the policy. A product may always lose
@@ -77,7 +84,7 @@ func (p *planner) checkPolicy() {
 	}
 	for _, party := range p.parties {
 		if party.next != nil && (!p.Shrink || slices.ContainsFunc(party.stakes, counts)) {
-			p.check(p.violations(party, party.next.Source, counts, p.wanted).Err())
+			p.check(p.violations(party, &party.next.Pin, counts, p.wanted).Err())
 		}
 	}
 }

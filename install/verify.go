@@ -120,7 +120,7 @@ func (s *Session) Verify() Verdict {
 	}
 	for _, party := range l.parties {
 		if party.locked != nil {
-			found = append(found, l.violations(party, party.locked.Source, func(st *stake) bool { return st.lock != nil }, onDisk)...)
+			found = append(found, l.violations(party, &party.locked.Pin, func(st *stake) bool { return st.lock != nil }, onDisk)...)
 		}
 	}
 	for _, f := range v.Findings {

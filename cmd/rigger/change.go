@@ -49,8 +49,9 @@ type changeReport struct {
 	Runs     []install.Run `json:"runs"`
 	Diffs    []fileDiff    `json:"diffs,omitempty"`
 
-	session *install.Session
-	asked   bool // the runs have been shown
+	session       *install.Session
+	asked         bool // the runs have been shown
+	recordsChange bool
 }
 
 // change plans the goal that aim returns and, unless this is a dry run, commits it.
@@ -102,7 +103,7 @@ func (a *app) reach(ctx context.Context, r *resolve.Resolver, goal install.Goal,
 		result.made = true
 	}
 	result.Changes, result.Runs, result.Warnings = plan.Changes, plan.Runs, plan.Warnings
-	result.Products = outcomes(goal, before, plan)
+	result.Products, result.recordsChange = outcomes(goal, before, plan), !plan.Empty()
 	return nil
 }
 

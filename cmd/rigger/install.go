@@ -33,7 +33,10 @@ With no source, make the scope match rigger.toml: keep the locked commits, take 
 changes in local folders, restore what is missing and remove what is not wanted.
 
 Without --host, a product goes to its recorded hosts, else to those that have a
-config folder here or in your home, else to Claude Code.`,
+config folder here or in your home, else to Claude Code.
+
+--only and --skip are recorded too. Each replaces its own earlier list, and an
+empty one (--skip '') clears it.`,
 		Example: `  rigger install -g parachute
   rigger install ./review-kit --host claude,codex --dry-run
   rigger install github:acme/agents//review-kit@^1.2
@@ -52,7 +55,7 @@ config folder here or in your home, else to Claude Code.`,
 	flags.BoolVar(&opts.Frozen, "frozen", false, "install exactly the lock, without writing it, or fail")
 	flags.StringSliceVar(&opts.products, "product", nil, "take the product `NAME` from a source that has several")
 	flags.StringArrayVar(&opts.only, "only", nil, "install only these `PARTS`: paths in the product, mcp/NAME, hooks, statusline")
-	flags.StringArrayVar(&opts.skip, "skip", nil, "leave out these `PARTS`, in place of those that were left out before")
+	flags.StringArrayVar(&opts.skip, "skip", nil, "leave out these `PARTS`")
 	return cmd
 }
 

@@ -64,7 +64,9 @@ func (r *changeReport) print(p *printer) {
 	for _, o := range r.Products {
 		o.print(p, r)
 	}
-	if len(r.Products) == 0 {
+	if len(r.Products) == 0 && r.recordsChange {
+		p.line("Only rigger's own records change.")
+	} else if len(r.Products) == 0 {
 		p.line("Nothing to do.")
 	}
 	if !r.asked {

@@ -2,6 +2,8 @@ package authoring
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -41,6 +43,9 @@ func Pack(p *manifest.Product, name string, reload func() (*manifest.Product, er
 	}
 	if holdsArchive(p) {
 		return Archive{}, inside
+	}
+	if info, err := os.Stat(filepath.Dir(name)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+		return Archive{}, problem.Usage("--output "+name+": there is no folder "+filepath.Dir(name), "make it first, or name another")
 	}
 	var data bytes.Buffer
 	if err := source.Pack(&data, p.Name, p.Files); err != nil {

@@ -29,6 +29,9 @@ func (t *tree) marketOffers(dir string, doc document, entries []object) (offers 
 	for _, entry := range entries {
 		o := t.entryOffer(dir, document{entry, doc.path, doc.source}, doc.object.object("metadata").text("pluginRoot"))
 		o.Formerly = formerly[entry.text("name")]
+		if typed := entry.text("name"); typed != o.Name && typed != "" {
+			o.Formerly = append(o.Formerly, typed)
+		}
 		offers = append(offers, o)
 	}
 	return offers

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,31 +113,50 @@ func (g *graph) loadTyped(text string) ([]*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
-	hint, pin := only(names), ""
-	if name := g.entryFor(spec, names); name != "" {
-		was, _ := g.spec(g.wanted[name])
-		if hint = name; spec.Ref+spec.Range == "" {
-			spec.Ref, spec.Range = was.Ref, was.Range
-		}
-		if locked := g.Session.Lock.Products[name]; locked != nil && locked.SameOrigin(g.wanted[name]) && spec.Ref == was.Ref && spec.Range == was.Range {
-			pin = locked.Commit
-		}
-	}
-	list, err := g.List(g.ctx, spec, hint, pin)
+	entry := g.entryFor(spec, names)
+	hint := cmp.Or(entry, only(names))
+	at, pin := g.standing(spec, hint)
+	list, err := g.List(g.ctx, at, hint, pin)
 	if err != nil {
 		return nil, err
 	}
-	if g.entryFor(spec, names) != "" {
+	if entry != "" {
 		list.answerTo(hint)
 	}
 	picked, err := g.Pick(g.ctx, list, names)
 	for i, loaded := range picked {
-		// Tags may be named for the product, whose name was not known until now.
-		if err == nil && loaded.Spec.Range != "" && loaded.Name != hint {
-			picked[i], err = g.Loader.named(g.ctx, loaded.Spec, loaded.Name, "")
+		if err != nil || loaded.Name == hint {
+			continue
+		}
+		// Its name was not known until now. It may have an entry of its own, and tags that are named for it.
+		own, ownPin := loaded.Spec, ""
+		if own == at { // not a marketplace's entry in another repository
+			own, ownPin = g.standing(spec, loaded.Name)
+		}
+		if own.Range != "" || loaded.Spec == at && (own != at || ownPin != pin) {
+			if picked[i], err = g.Loader.named(g.ctx, own, loaded.Name, ownPin); err == nil {
+				picked[i].Only = loaded.Only
+			}
 		}
 	}
 	return picked, err
+}
+
+// standing gives a typed source the ref or range of the named product's entry, unless
+// it has its own, and returns the locked commit if that still answers it.
+func (g *graph) standing(spec source.Spec, name string) (_ source.Spec, pin string) {
+	want, wanted := g.wanted[name]
+	if !wanted || !g.sameSource(want.Source, g.recorded(spec)) {
+		return spec, ""
+	}
+	was, _ := g.spec(want)
+	if spec.Ref+spec.Range == "" {
+		spec.Ref, spec.Range = was.Ref, was.Range
+	}
+	if locked := g.Session.Lock.Products[name]; locked != nil && locked.SameOrigin(want) && spec.Ref == was.Ref && spec.Range == was.Range {
+		pin = locked.Commit
+	}
+	return spec, pin
 }
 
 // IsBundled reports whether a product of that name comes with rigger.
@@ -145,7 +165,7 @@ func IsBundled(name string) bool {
 	return err == nil
 }
 
-// entryFor returns the entry of rigger.toml that has this source, and is the product asked for if one was.
+// entryFor returns the entry of rigger.toml that has this source, and is a product asked for if any was.
 func (g *graph) entryFor(spec source.Spec, names []string) string {
 	for _, name := range sortedKeys(g.wanted) {
 		if (len(names) == 0 || only(names) == name) && g.sameSource(g.wanted[name].Source, g.recorded(spec)) {
@@ -178,8 +198,11 @@ func (g *graph) add(loaded *Loaded) error {
 	if loaded.Only != nil && !wanted {
 		want.Only = loaded.Only
 	}
-	if g.Only != nil || g.Skip != nil {
-		want.Only, want.Skip = g.Only, g.Skip
+	if g.Only != nil {
+		want.Only = g.Only
+	}
+	if g.Skip != nil {
+		want.Skip = g.Skip
 	}
 	if len(g.Hosts) > 0 || !wanted {
 		var err error
