@@ -27,7 +27,8 @@ func newInstallCmd(a *app) *cobra.Command {
 		Long: `Add the product in each source, or move an installed one to another ref, range or
 set of hosts. A source is a bundled name (parachute, bookmark, crew), a folder or
 archive (./kit), github:owner/repo, a git URL, or the https URL of an archive.
-//subfolder and then @ref or @range may follow a repository.
+//subfolder and then @ref or @range may follow a repository. An installed
+product's name stands for its source.
 
 With no source, make the scope match rigger.toml: keep the locked commits, take up
 changes in local folders, restore what is missing and remove what is not wanted.

@@ -40,6 +40,11 @@ func (r *Resolver) Install(ctx context.Context, sources []string, req Request) (
 	if len(sources) == 0 {
 		g.addHosts(sortedKeys(g.wanted))
 	}
+	for _, name := range sources { // to name a dependency gives it an entry, as it is locked
+		if _, wanted := g.wanted[name]; !wanted && !IsBundled(name) && r.Session.Lock.Products[name] != nil {
+			g.wanted[name] = wantOf(&r.Session.Lock.Products[name].Pin)
+		}
+	}
 	picks := make([][]*Loaded, len(sources))
 	if err := each(len(sources), func(i int) (err error) {
 		picks[i], err = g.loadTyped(sources[i])
@@ -78,6 +83,10 @@ func (r *Resolver) Upgrade(ctx context.Context, names []string, req Request) (in
 		names = sortedKeys(g.wanted)
 	}
 	for _, name := range names {
+		if _, wanted := g.wanted[name]; !wanted && len(req.Hosts) > 0 {
+			return install.Goal{}, problem.Usage(name+" has no entry in rigger.toml, so --host has nothing to add to",
+				"add the hosts to a product that requires it, or run: "+r.Session.Command("install", name, "--host", strings.Join(req.Hosts, ",")))
+		}
 		g.named[name], g.fresh[name] = true, true
 	}
 	g.addHosts(names)
