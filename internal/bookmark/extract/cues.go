@@ -95,10 +95,11 @@ func (s sense) choiceCues() string {
 		return `let me; i'll|let's|and now|first|just? check|look|read|search|grep|run|rerun|see|inspect|try|open|list|verify|examine;
 			use|using the * tool; use|using grep|rg|find|ls|cat|sed; i'll help`
 	case noChoice:
-		return `switched|switching back? to * branch|directory|folder|tab|terminal; with the assumption; use this|the opportunity|chance;
+		return `switched|switching back? to the|a|that|your|my? _? _? branch|directory|folder|tab|terminal; with the assumption; use this|the opportunity|chance;
 			picked up; chose well|poorly|wrongly; chose the wrong; who|which|they|author|developer opted|chose|decided|switched|went; was|were going with;
 			keep going|looking|digging|reading|working; make sure; keep * in mind; go to; moving to the next; used to; will|would fail|crash;
-			^ moving|migrating|switching to _ _? would|could|might; ^ let's|lets do it|that|this|both|so|more|those|them $`
+			^ moving|migrating|switching|going to|with _ _? would|could|might;
+			^ moving|migrating|switching|going to|with _ _? will fail|crash; ^ let's|lets do it|that|this|both|so|more|those|them $`
 	case hedge:
 		return `if|whether|maybe|might|could|perhaps|unless|suppose|possibly|either|consider; would have`
 	case negation:

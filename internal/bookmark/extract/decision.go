@@ -43,16 +43,41 @@ func (s *sentence) choice(person bool) (cue span, firm, ok bool) {
 	if cue.from == 0 && cue.to < len(s.words) && (firm || s.has(directing)) && person {
 		shortest = 3 // "Go with Redis."
 	}
-	ok = s.length >= shortest && !s.isQuestion() && !strings.HasSuffix(s.text, ":") && !s.has(noChoice) && !s.doubts(cue)
+	ok = s.length >= shortest && !s.isQuestion() && !strings.HasSuffix(s.text, ":") && !s.meansOtherwise(cue, firm) && !s.doubts(cue)
 	return cue, firm, ok
+}
+
+// meansOtherwise reports whether a cue is part of an idiom that chooses nothing.
+// A firm cue stands whatever else the sentence says, and any other whatever its reason says.
+func (s *sentence) meansOtherwise(cue span, firm bool) bool {
+	idiom := s.first[noChoice]
+	switch {
+	case !s.has(noChoice):
+		return false
+	case firm:
+		return idiom.from < cue.to && cue.from < idiom.to
+	}
+	why := slices.IndexFunc(s.words, word.opensReason)
+	return why < cue.to || idiom.from < why
+}
+
+func (w word) opensReason() bool { return w.text == "because" || w.text == "since" }
+
+// endsInQuote reports whether text leaves a quotation open. The mark in 5" opens none.
+func endsInQuote(text string) bool {
+	quoted := false
+	for i, c := range []byte(text) {
+		if c == '"' && (quoted || i == 0 || text[i-1] < '0' || text[i-1] > '9') {
+			quoted = !quoted
+		}
+	}
+	return quoted || strings.Count(text, "“") > strings.Count(text, "”")
 }
 
 // doubts reports whether the words before a cue take it back. A doubt reaches
 // only to the end of its clause: "That won't scale, so we chose X" is a choice.
 func (s *sentence) doubts(cue span) bool {
-	before := s.text[:s.offset(cue.from)]
-	quoted := strings.Count(before, `"`)%2 == 1 || strings.Count(before, "“") > strings.Count(before, "”")
-	if quoted {
+	if endsInQuote(s.text[:s.offset(cue.from)]) {
 		return true
 	}
 	for i, w := range slices.Backward(s.words[:cue.from]) {
@@ -71,7 +96,7 @@ func (s *sentence) doubts(cue span) bool {
 // decision parts a sentence into what was chosen and why.
 func (s *sentence) decision(cue span, time int64) Decision {
 	description, rationale := s.text, ""
-	switch i := slices.IndexFunc(s.words, func(w word) bool { return w.text == "because" || w.text == "since" }); {
+	switch i := slices.IndexFunc(s.words, word.opensReason); {
 	case i >= cue.to:
 		description, rationale = s.text[:s.offset(i)], s.text[s.offset(i)+len(s.words[i].text):]
 	case i >= 0: // the reason comes first, up to a comma

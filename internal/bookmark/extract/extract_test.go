@@ -47,6 +47,42 @@ func TestADecisionIsPartedFromItsReason(t *testing.T) {
 	same(t, "id", summarise("model: We chose Redis here.").Decisions[0].ID, "4dd87f360ce6")
 }
 
+func TestAnIdiomCancelsOnlyTheCueThatItIsPartOf(t *testing.T) {
+	for text, want := range map[string]int{
+		"Decision: Redis for the counters because memory would fail under load.": 1,
+		"Decision: retries for uploads because they decided to limit us.":        1,
+		"To make sure writes are ordered, we chose a mutex.":                     1,
+		"We decided to go to Postgres for storage.":                              1,
+		"We chose SQLite for tests because we used to wait on Postgres.":         1,
+		"We switched to tabs for the Makefile in this directory.":                1,
+		"I'll use a queue because a direct call would fail.":                     1,
+		`The 5" screen is small and we chose flexbox.`:                           1,
+		`The "v2" log says "we chose flexbox" at the top.`:                       0,
+		"I switched to the new feature branch.":                                  0,
+		"Going with the assumption that it is cached.":                           0,
+		"Going with Redis would fail here.":                                      0,
+		"Switching to a queue would help here.":                                  0,
+		"Switching to Redis will fail here.":                                     0,
+		"The author chose Redis for this.":                                       0,
+		"I'll keep looking because it is odd.":                                   0,
+	} {
+		same(t, text, len(summarise("model: "+text).Decisions), want)
+	}
+}
+
+func TestWorkThatMentionsNothingLeftIsStillOpen(t *testing.T) {
+	for text, want := range map[string]int{
+		"Still to do: check that no pending jobs are lost.":        1,
+		"TODO: verify there are no open handles":                   1,
+		"We still need to add tests so nothing is left uncovered.": 1,
+		"There is nothing left to do here.":                        0,
+		"Next steps: there is nothing left.":                       0,
+		"Remaining work: none, no open items.":                     0,
+	} {
+		same(t, text, len(summarise("model: "+text).Items), want)
+	}
+}
+
 func TestTheModelsRestatementReplacesARequest(t *testing.T) {
 	n := newNotes().say("user: Switch the default to 80.", "model: Switching to a default of 80 instead of 60.")
 	if len(n.Decisions) != 1 || len(n.Retracted) != 1 || !strings.HasPrefix(n.Decisions[0].Description, "Switching") {

@@ -64,9 +64,33 @@ func (s *sentence) announcesList() bool {
 	return !s.has(nothingOpen) && (s.has(open, unfinished) || s.has(openLabel) && s.length-s.first[openLabel].to <= 3)
 }
 
+// saysNothingIsLeft tells "Remaining: there is nothing left" from "TODO: check that nothing is left".
+func (s *sentence) saysNothingIsLeft() bool {
+	if !s.has(nothingOpen) {
+		return false
+	}
+	denial := s.first[nothingOpen].from
+	for _, cue := range [...]sense{openLabel, open} {
+		if !s.has(cue) || s.first[cue].to >= denial {
+			continue
+		}
+		between := s.words[s.first[cue].to:denial]
+		colon := slices.IndexFunc(between, func(w word) bool { return w.text == ":" }) // up to there it is the label
+		if slices.ContainsFunc(between[colon+1:], word.namesWork) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w word) namesWork() bool {
+	return !w.isMark() && !isStopWord(w.text) && !isPadding(w.text) &&
+		!slices.Contains([]string{"there", "there's", "none", "all", "done"}, w.text)
+}
+
 // readItem notes the work that s says is left, and reports whether there is any.
 func (r *reading) readItem(s *sentence) bool {
-	if s.has(nothingOpen) {
+	if s.saysNothingIsLeft() {
 		return false
 	}
 	if s.has(openLabel) {

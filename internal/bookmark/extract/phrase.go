@@ -46,7 +46,7 @@ func (l *lexicon) add(s sense, tokens []string) {
 	slots := make([]slot, len(tokens))
 	for i, token := range tokens {
 		words, optional := strings.CutSuffix(token, "?")
-		slots[i] = slot{words: strings.Split(words, "|"), optional: optional, gap: token == "*", any: token == "_", end: token == "$"}
+		slots[i] = slot{words: strings.Split(words, "|"), optional: optional, gap: token == "*", any: words == "_", end: token == "$"}
 	}
 	for i, first := range slots {
 		for _, word := range first.words {
