@@ -73,7 +73,7 @@ func readClaude(r *reader, line value) {
 	switch string(l.kind.word()) {
 	case "user":
 		content := l.message.get("content")
-		if !claudeResults(r, content, l.result) && spoken {
+		if !claudeResults(r, content, &l) && spoken {
 			claudePrompt(r, content.prose())
 		}
 	case "attachment":
@@ -105,7 +105,7 @@ func claudePrompt(r *reader, text string) {
 }
 
 // claudeResults passes on the tool results in content, and reports whether there were any.
-func claudeResults(r *reader, content, details value) (found bool) {
+func claudeResults(r *reader, content value, l *claudeLine) (found bool) {
 	for block := range content.elements {
 		var id, failed, output value
 		if block.pick(field{"tool_use_id", &id}, field{"is_error", &failed}, field{"content", &output}); id == nil {
@@ -113,6 +113,10 @@ func claudeResults(r *reader, content, details value) (found bool) {
 		}
 		found = true
 		e := Event{Kind: Result, ID: id.text(), Failed: failed.isTrue()}
+		if l.sidechain || r.subagent { // it counts for files and tools, not for errors
+			r.emit(e)
+			continue
+		}
 		for part := range output.elements {
 			if output = part.get("text"); output != nil {
 				break
@@ -125,7 +129,7 @@ func claudeResults(r *reader, content, details value) (found bool) {
 		r.emit(e)
 		// The details can be long, so the output's first words say whether to look.
 		if !e.Failed && bytes.Contains(output[:min(len(output), 48)], []byte(" answered")) {
-			claudeAnswers(r, details.get("answers"))
+			claudeAnswers(r, l.result.get("answers"))
 		}
 	}
 	return found

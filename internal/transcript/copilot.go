@@ -20,7 +20,7 @@ func readCopilot(r *reader, line value) {
 	case "tool.execution_start":
 		handle = copilotCall
 	case "tool.execution_complete":
-		handle = copilotResult
+		handle = func(r *reader, data value) { copilotResult(r, line, data) }
 	default:
 		return
 	}
@@ -84,11 +84,11 @@ func patchEdits(patch string) []Edit {
 	return edits
 }
 
-func copilotResult(r *reader, data value) {
+func copilotResult(r *reader, line, data value) {
 	var id, success, shell, files value
 	data.pick(field{"toolCallId", &id}, field{"success", &success}, field{"shellExecution", &shell}, field{"fileEdits", &files})
 	e := Event{Kind: Result, ID: id.text(), Failed: !success.isTrue() || failedExit(shell.get("exitCode"))}
-	if e.Failed {
+	if e.Failed && !copilotSubagent(line, data) {
 		e.Text = cmp.Or(data.get("error", "message").start(), data.get("result", "content").start())
 	}
 	for file := range files.elements {
