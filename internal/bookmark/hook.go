@@ -194,6 +194,9 @@ func (v *visit) compacted(out io.Writer, event string) error {
 	v.session.Compactions++
 	v.session.Armed, v.session.BriefingDue, v.session.BriefedBytes = true, false, v.size()
 	v.Source = "compact"
+	if v.file != nil {
+		v.measure(v.session) // the next reply hides where the host compacted
+	}
 	return v.brief(out, event)
 }
 
