@@ -15,6 +15,8 @@ type launch struct {
 	dir  string
 	env  map[string]string // all of it
 
+	anchored bool // dir is the same wherever the host is started
+
 	unset  []string          // the variables that the entry names, and that have no value
 	passed map[string]string // and those that have one
 }
@@ -60,7 +62,14 @@ func (c *checkup) launchOf(server *part) *launch {
 	return l
 }
 
-func (l *launch) enter(dir string) { l.dir = from(l.dir, dir) }
+func (l *launch) enter(dir string) {
+	l.dir, l.anchored = from(l.dir, dir), l.anchored || filepath.IsAbs(dir)
+}
+
+func (l *launch) lacksFolder() bool {
+	info, err := os.Stat(l.dir)
+	return err != nil || !info.IsDir()
+}
 
 // from returns what a path means in a folder.
 func from(dir, path string) string {

@@ -122,13 +122,18 @@ func (t *trial) run(ctx context.Context, limit time.Duration) {
 	var said tail
 	cmd := exec.Command(program, t.argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = t.dir, t.environ(), &said, grace
-	if t.greeting, err = converse(ctx, cmd); err == nil {
+	if t.lacksFolder() { // which the system would blame on the program
+		err = errors.New("did not start: there is no folder " + t.dir)
+	} else if t.greeting, err = converse(ctx, cmd); err == nil {
 		t.OK = true
 		return
 	}
 	words := make([]string, len(t.argv))
 	for i, word := range t.argv {
 		words[i] = shell.Quote(t.redact(word))
+	}
+	if here, _ := os.Getwd(); !sameFile(here, t.dir) {
+		words = append([]string{"cd", shell.Quote(t.redact(t.dir)), "&&"}, words...)
 	}
 	t.failure = &problem.Problem{Code: "probe-failed", Message: err.Error(), Remedy: "to see why, run: " + strings.Join(words, " ")}
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -43,6 +43,7 @@ func (e *exam) checkPrograms(checkups []*checkup) {
 			l := c.launchOf(p)
 			found.variables(p, l.unset)
 			if l.argv != nil {
+				e.needFolder(found, p, l)
 				e.needProgram(found, p, l.argv[0], l.dir, l.env["PATH"])
 			}
 		}
@@ -110,6 +111,14 @@ func setByHost(name string) bool {
 	prefix, _, _ := strings.Cut(name, "_")
 	return name != strings.ToUpper(name) ||
 		slices.Contains([]string{"CLAUDE", "CLAUDECODE", "GEMINI", "CODEX", "COPILOT", "COLUMNS", "LINES", "PWD", "PPID", "RANDOM"}, prefix)
+}
+
+// needFolder looks for the folder that a server starts in. A user's server may
+// name one that only some projects have.
+func (e *exam) needFolder(found *lacks, p *part, l *launch) {
+	if l.lacksFolder() && !strings.Contains(l.dir, "${") && (l.anchored || !e.session.User) {
+		found.add(p, "program-missing", "the folder "+e.display(l.dir)+" does not exist", "make it, or leave that part out with --skip")
+	}
 }
 
 func (e *exam) needProgram(found *lacks, p *part, program, dir, searchPath string) {
