@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -81,13 +80,11 @@ func (o *bookmarkOptions) run(action bookmarkAction) func(*cobra.Command, []stri
 		if err != nil {
 			return err
 		}
-		if asJSON, _ := cmd.Flags().GetBool("json"); !asJSON { // the root's flag
+		if !wantsJSON(cmd) {
 			text()
 			return nil
 		}
-		encoder := json.NewEncoder(o.out)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
+		return printObject(o.out, result)
 	}
 }
 

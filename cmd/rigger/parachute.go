@@ -90,6 +90,10 @@ before is kept as an archive.`,
 			if err != nil {
 				return err
 			}
+			if wantsJSON(cmd) {
+				saved.Warnings = orEmpty(saved.Warnings)
+				return printObject(s.out, saved)
+			}
 			printLabelled(s.err, "warning", saved.Warnings)
 			fmt.Fprintln(s.out, "Saved", terminal.Line(saved.Path))
 			if saved.Archive != "" {
@@ -112,11 +116,16 @@ one, and listed files that no longer exist. Without a note, exit 1.`,
 		Args:    cobra.NoArgs,
 		RunE: inParachuteProject(func(cmd *cobra.Command, project parachute.Project) error {
 			text, remarks, err := project.Resume(cmd.Context(), time.Now())
-			if errors.Is(err, parachute.ErrNoNote) {
+			switch none := errors.Is(err, parachute.ErrNoNote); {
+			case none && wantsJSON(cmd):
+				return &problem.Problem{Code: "not-found", Message: "no saved session in this project", Remedy: "run /parachute to save one"}
+			case none:
 				fmt.Fprintln(s.err, noSavedSession, "Run /parachute to save one.")
 				return exitStatus(problem.Failed)
-			} else if err != nil {
+			case err != nil:
 				return err
+			case wantsJSON(cmd):
+				return printObject(s.out, map[string]any{"markdown": text, "notes": remarks})
 			}
 			if onTerminal(s.out) { // the note may come from a stranger's repository
 				text = terminal.Text(text)
@@ -141,6 +150,9 @@ They are kept in ~/.claude/parachute/config.json, or under CLAUDE_CONFIG_DIR.`,
   rigger parachute set maxTokens 0`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := parachute.Set(cmd.Context(), args)
+			if err == nil && wantsJSON(cmd) {
+				return printObject(s.out, parachute.LoadConfig())
+			}
 			fmt.Fprint(s.out, text)
 			return err
 		},
@@ -163,9 +175,7 @@ func newParachuteStatusCmd(s *streams) *cobra.Command {
 				printParachuteStatus(s.out, project.Status())
 				return nil
 			}
-			encoder := json.NewEncoder(s.out)
-			encoder.SetEscapeHTML(false)
-			return encoder.Encode(project.Status())
+			return printObject(s.out, project.Status())
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
@@ -195,6 +205,18 @@ func inParachuteProject(run func(*cobra.Command, parachute.Project) error) func(
 		}
 		return run(cmd, parachute.FindProject(dir))
 	}
+}
+
+// wantsJSON reads the root's flag.
+func wantsJSON(cmd *cobra.Command) bool {
+	on, _ := cmd.Flags().GetBool("json")
+	return on
+}
+
+func printObject(w io.Writer, object any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(object)
 }
 
 func printLabelled(w io.Writer, label string, lines []string) {

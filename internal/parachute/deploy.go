@@ -25,9 +25,9 @@ type summary struct {
 
 // Saved says what [Project.Deploy] wrote.
 type Saved struct {
-	Path     string
-	Archive  string // the new name of the note before, if there was one
-	Warnings []string
+	Path     string   `json:"path"`
+	Archive  string   `json:"archive"` // the new name of the note before, if there was one
+	Warnings []string `json:"warnings"`
 }
 
 // Deploy reads a summary as JSON, adds what git knows and saves the note.
