@@ -23,6 +23,8 @@ func usageProblem(cmd *cobra.Command, err error) error {
 		}
 	case notCommand == nil:
 		message = fmt.Sprintf("%s takes no argument, and got %q", cmd.Name(), word)
+	case strings.Contains(message, "flag: strconv."):
+		message, _, _ = strings.Cut(message, ": strconv.")
 	case strings.Contains(message, "arg(s)"):
 		message, remedy = "wrong number of arguments", "usage: "+cmd.UseLine()
 	}

@@ -24,7 +24,7 @@ func Closest(typed string, known []string) string {
 	if len(typed) > longest {
 		return ""
 	}
-	best, least := "", len(typed)/3+2
+	best, least := "", min(len(typed)/3+2, len(typed)) // something of it must be left
 	for _, word := range known {
 		if d := distance(strings.ToLower(typed), strings.ToLower(word)); d < least {
 			best, least = word, d

@@ -208,6 +208,7 @@ func (s *scanner) endOfValue(start int) int {
 func namesSecret(name string) bool {
 	for _, words := range [...][2]string{
 		{"", "password"}, {"", "passwd"}, {"", "secret"}, {"api", "key"}, {"access", "token"}, {"refresh", "token"},
+		{"secret", "key"}, {"secret_access", "key"},
 	} {
 		if !hasSuffixFold(name, words[1]) {
 			continue

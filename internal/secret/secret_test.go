@@ -47,6 +47,7 @@ func TestRedact(t *testing.T) {
 		`{"clientSecret": "two words"}`:                                "{[redacted]}",
 		`apiKey := 'a \' b c' // x`:                                    "[redacted] // x",
 		"X-Api-Key: abcd\naccess_token=abcd":                           "[redacted]\n[redacted]",
+		"AWS_SECRET_ACCESS_KEY=abcd SECRET_KEY: abcd":                  "[redacted] [redacted]",
 		"REFRESH-TOKEN\t=\tabcd":                                       "[redacted]",
 		"-H 'Authorization: Basic dTpw' next":                          "-H '[redacted] next",
 		"authorization: token x; Authorization: ApiKey y":              "[redacted] [redacted]",
