@@ -22,7 +22,7 @@ func identify(pid int) ID {
 	if err != nil {
 		return ID{PID: pid}
 	}
-	defer windows.CloseHandle(handle)
+	defer func() { _ = windows.CloseHandle(handle) }()
 	var created, other windows.Filetime
 	_ = windows.GetProcessTimes(handle, &created, &other, &other, &other)
 	return ID{pid, created.Nanoseconds()}
