@@ -215,6 +215,7 @@ func TestDamagedArchivesAreExplained(t *testing.T) {
 }
 
 func TestDownloadedArchiveIsPinnedAndChecked(t *testing.T) {
+	needCurl(t)
 	w := newWorld(t)
 	source, served := w.URL+"/kit.tar.gz", filepath.Join(w.served, "kit.tar.gz")
 	w.refused(w.fetcher(), source, "", "fetch-failed", "404")

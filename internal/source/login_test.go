@@ -12,6 +12,12 @@ import (
 	"rigger/internal/rigtest"
 )
 
+func needCurl(t *testing.T) {
+	if _, err := exec.LookPath("curl"); err != nil {
+		t.Skip("downloads need curl")
+	}
+}
+
 func (w *world) loggedIn(login, rest string) string {
 	return strings.Replace(w.URL, "://", "://"+login+"@", 1) + rest
 }
@@ -26,6 +32,7 @@ func (w *world) logArguments(program string) {
 }
 
 func TestCredentialsInAURLReachTheServerAlone(t *testing.T) {
+	needCurl(t)
 	w := newWorld(t)
 	r := w.repository()
 	r.commit(files{"kit/a": "a", "other/b": "b"})
@@ -58,6 +65,7 @@ func TestCredentialsInAURLReachTheServerAlone(t *testing.T) {
 }
 
 func TestTheUsersOwnLoginIsUsed(t *testing.T) {
+	needCurl(t)
 	w := newWorld(t)
 	r := w.repository()
 	r.commit(files{"a": "a"})
@@ -99,6 +107,7 @@ func TestSSHAddressesGoToTheUsersSSH(t *testing.T) {
 }
 
 func TestUnsafeTransportsStayOff(t *testing.T) {
+	needCurl(t)
 	w := newWorld(t)
 	r := w.repository()
 	w.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {

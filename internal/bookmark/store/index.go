@@ -108,11 +108,11 @@ type Retention struct{ Active, Days, Archived int }
 // Add gives a snapshot its id and writes it, durably. Only then does it remove
 // the snapshot that this one replaces, and apply the retention.
 func (s *Store) Add(x *Index, snapshot *Snapshot, keep Retention) error {
-	replaced := ""
+	var replaced []string // a kill may have left more than one
 	x.Rows = slices.DeleteFunc(x.Rows, func(r Row) bool {
-		same := replaced == "" && snapshot.Trigger == SessionEnd && r.Trigger == SessionEnd && r.Session == snapshot.Session
+		same := snapshot.Trigger == SessionEnd && r.Trigger == SessionEnd && r.Session == snapshot.Session
 		if same {
-			replaced = r.ID
+			replaced = append(replaced, r.ID)
 		}
 		return same
 	})
@@ -120,12 +120,12 @@ func (s *Store) Add(x *Index, snapshot *Snapshot, keep Retention) error {
 		snapshot.Prior = new(x.Rows[0].ID)
 	}
 	now := time.UnixMilli(snapshot.Timestamp)
-	snapshot.Version, snapshot.Project, snapshot.ID, snapshot.Own = version, s.Project, s.newID(x, now, replaced), true
+	snapshot.Version, snapshot.Project, snapshot.ID, snapshot.Own = version, s.Project, s.newID(x, now, cmp.Or(replaced...)), true
 	if err := s.saveSealed(snapshotFile(activeFolder, snapshot.ID), snapshot, "  ", atomicfile.Write); err != nil {
 		return err
 	}
-	if replaced != "" && replaced != snapshot.ID {
-		if err := os.Remove(s.Path(snapshotFile(activeFolder, replaced))); err != nil {
+	for _, id := range slices.DeleteFunc(replaced, func(id string) bool { return id == snapshot.ID }) {
+		if err := os.Remove(s.Path(snapshotFile(activeFolder, id))); err != nil {
 			return err
 		}
 	}
