@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"rigger/install"
+	"rigger/internal/merge"
 	"rigger/internal/problem"
 	"rigger/internal/resolve"
 	"rigger/manifest"
@@ -93,7 +93,7 @@ func unified(oldLabel, newLabel string, before, after []byte) string {
 	if bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0 {
 		return "Binary files " + oldLabel + " and " + newLabel + " differ\n"
 	}
-	return udiff.Unified(oldLabel, newLabel, string(before), string(after))
+	return merge.Unified(oldLabel, newLabel, string(before), string(after))
 }
 
 func diffsOf(scope *install.Scope, edits []install.Edit) (diffs []fileDiff) {

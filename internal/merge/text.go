@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 const bom = "\xef\xbb\xbf"
@@ -51,12 +51,8 @@ type hunk struct {
 }
 
 func hunks(base, side text, ours bool) (found []hunk) {
-	before := strings.Join(base.lines, "")
-	line, offset := 0, 0
-	for _, e := range udiff.Lines(before, strings.Join(side.lines, "")) {
-		start := line + strings.Count(before[offset:e.Start], "\n")
-		line, offset = start+strings.Count(before[e.Start:e.End], "\n"), e.End
-		found = append(found, hunk{start, line, strings.Count(e.New, "\n") - (line - start), ours})
+	for _, d := range lcs.DiffLines(base.lines, side.lines) {
+		found = append(found, hunk{d.Start, d.End, d.ReplEnd - d.ReplStart - (d.End - d.Start), ours})
 	}
 	return found
 }

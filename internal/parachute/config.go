@@ -4,8 +4,6 @@ package parachute
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -121,7 +119,7 @@ func configPath() (string, error) {
 func readConfig(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case os.IsNotExist(err): // errors.Is would fault in pages of type data, on every refresh
 		return nil, nil
 	case err != nil:
 		return nil, err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"rigger/internal/merge"
 )
 
 // A Tree describes a folder's names, modes, links and bytes, by relative path.
@@ -53,7 +53,7 @@ func (t Tree) Diff(now Tree) string {
 		switch was, is := t[path], now[path]; {
 		case was == is:
 		case min(len(was), len(is)) > 500:
-			fmt.Fprintf(&b, "%.4000s\n", udiff.Unified(path, path, was, is))
+			fmt.Fprintf(&b, "%.4000s\n", merge.Unified(path, path, was, is))
 		default:
 			fmt.Fprintf(&b, "%s\n\twas %.2000q\n\tnow %.2000q\n", path, was, is)
 		}
