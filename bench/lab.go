@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,6 +32,12 @@ func newLab(dir string) (*lab, error) {
 		build.Env = append(os.Environ(), "CGO_ENABLED=0")
 		if out, err := build.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("building %s: %w\n%s", from, err, out)
+		}
+		// How a file was written decides how it lies in the page cache, and so how
+		// fast it starts. Hosts run a copy that was written whole; the linker maps its output.
+		data, err := os.ReadFile(target)
+		if err = errors.Join(err, os.Remove(target), os.WriteFile(target, data, 0o755)); err != nil {
+			return nil, err
 		}
 	}
 	_, err := l.folder("home")
