@@ -5,6 +5,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"rigger/internal/shell"
 )
 
 // A piece is a placeholder, or the text between two.
@@ -80,7 +82,7 @@ func leadingPlaceholder(s string) (piece, bool) {
 		p.kind, p.name = commandPiece, strings.TrimPrefix(inner, "rigger:command:")
 		return p, p.name != ""
 	case strings.HasPrefix(inner, "env:"):
-		p.kind, p.name = envPiece, leadingName(inner[len("env:"):])
+		p.kind, p.name = envPiece, shell.LeadingName(inner[len("env:"):])
 		p.fallback = inner[len("env:")+len(p.name):]
 		return p, p.name != "" && (p.fallback == "" || strings.HasPrefix(p.fallback, ":-"))
 	}

@@ -106,14 +106,14 @@ func hideVariables(command, keptDollar string) string {
 
 // hideVariable returns how many bytes of s, which starts with "$", to replace, and with what.
 func hideVariable(s, keptDollar string, q *quoting) (int, string) {
-	name, width := leadingName(s[1:]), 0
+	name, width := shell.LeadingName(s[1:]), 0
 	if name != "" {
 		width = 1 + len(name)
 	} else if inner, _, ok := strings.Cut(s[1:], "}"); ok && strings.HasPrefix(inner, "{") {
 		if strings.Contains(inner, ":-") {
 			return 1, keptDollar
 		}
-		if name = leadingName(inner[1:]); name != "" && name == inner[1:] {
+		if name = shell.LeadingName(inner[1:]); name != "" && name == inner[1:] {
 			width = len(name) + len("${}")
 		}
 	}
@@ -124,15 +124,6 @@ func hideVariable(s, keptDollar string, q *quoting) (int, string) {
 		return 1, keptDollar
 	}
 	return width, "${" + name + "-}" // the same to a shell, and no variable's name to the host
-}
-
-// leadingName returns the name of a variable that s starts with, or "".
-func leadingName(s string) string {
-	n := 0
-	for n < len(s) && (isLetter(s[n]) || s[n] == '_' || n > 0 && isDigit(s[n])) {
-		n++
-	}
-	return s[:n]
 }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }

@@ -102,7 +102,7 @@ func (w serverWriter) expand(value, dollar string) string {
 func (w serverWriter) keepBareVariables(text, dollar string) string {
 	parts := strings.Split(text, "$")
 	for i := 1; i < len(parts); i++ {
-		switch bare := leadingName(parts[i]) != ""; {
+		switch bare := shell.LeadingName(parts[i]) != ""; {
 		case bare && w.host.expandsOnLoad:
 			parts[i] = dollar + parts[i]
 		case bare && w.host.Name == copilot:

@@ -84,7 +84,7 @@ func (o *bookmarkOptions) run(action bookmarkAction) func(*cobra.Command, []stri
 			text()
 			return nil
 		}
-		return printObject(o.out, result)
+		return terminal.JSON(o.out, result, "")
 	}
 }
 

@@ -119,8 +119,9 @@ func (a *app) examine(ctx context.Context, s *install.Session, opts doctorOption
 		offerFix(s, found)
 	}
 	// What the fix met on its way may have been found again.
+	again := slices.Concat(found.Problems, found.Warnings)
 	result.Warnings = slices.DeleteFunc(result.Warnings, func(w *problem.Problem) bool {
-		return slices.ContainsFunc(slices.Concat(found.Problems, found.Warnings), func(p *problem.Problem) bool { return p.Code == w.Code && p.Path == w.Path })
+		return slices.ContainsFunc(again, func(p *problem.Problem) bool { return p.Code == w.Code && p.Path == w.Path })
 	})
 	result.Problems, result.Warnings = found.Problems, append(result.Warnings, found.Warnings...)
 	result.scope, result.Products, result.Claims = s.Scope, len(s.Lock.Products), len(found.Findings)

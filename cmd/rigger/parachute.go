@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -92,7 +91,7 @@ before is kept as an archive.`,
 			}
 			if wantsJSON(cmd) {
 				saved.Warnings = orEmpty(saved.Warnings)
-				return printObject(s.out, saved)
+				return terminal.JSON(s.out, saved, "")
 			}
 			printLabelled(s.err, "warning", saved.Warnings)
 			fmt.Fprintln(s.out, "Saved", terminal.Line(saved.Path))
@@ -125,7 +124,7 @@ one, and listed files that no longer exist. Without a note, exit 1.`,
 			case err != nil:
 				return err
 			case wantsJSON(cmd):
-				return printObject(s.out, map[string]any{"markdown": text, "notes": remarks})
+				return terminal.JSON(s.out, map[string]any{"markdown": text, "notes": remarks}, "")
 			}
 			if onTerminal(s.out) { // the note may come from a stranger's repository
 				text = terminal.Text(text)
@@ -151,7 +150,7 @@ They are kept in ~/.claude/parachute/config.json, or under CLAUDE_CONFIG_DIR.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := parachute.Set(cmd.Context(), args)
 			if err == nil && wantsJSON(cmd) {
-				return printObject(s.out, parachute.LoadConfig())
+				return terminal.JSON(s.out, parachute.LoadConfig(), "")
 			}
 			fmt.Fprint(s.out, text)
 			return err
@@ -175,7 +174,7 @@ func newParachuteStatusCmd(s *streams) *cobra.Command {
 				printParachuteStatus(s.out, project.Status())
 				return nil
 			}
-			return printObject(s.out, project.Status())
+			return terminal.JSON(s.out, project.Status(), "")
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
@@ -211,12 +210,6 @@ func inParachuteProject(run func(*cobra.Command, parachute.Project) error) func(
 func wantsJSON(cmd *cobra.Command) bool {
 	on, _ := cmd.Flags().GetBool("json")
 	return on
-}
-
-func printObject(w io.Writer, object any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(object)
 }
 
 func printLabelled(w io.Writer, label string, lines []string) {

@@ -160,11 +160,16 @@ func (a *auditor) checkSuggestions(p *passage, started bool, told map[Place]bool
 		if !suggestsDownload(line) || told[p.at(start)] {
 			continue
 		}
-		if started && startsProcess(line) {
-			a.find(downloadAndRun, p.at(start), "a script that a host starts runs downloaded code: "+excerpt(withoutSecrets(line)))
-		} else {
-			a.find(downloadSuggested, p.at(start), "would run downloaded code: "+excerpt(withoutSecrets(line)))
-		}
+		a.findDownload(p.at(start), line, started && startsProcess(line))
+	}
+}
+
+// findDownload reports a line that runs a download. It is serious if a host gets there by itself.
+func (a *auditor) findDownload(at Place, line string, unasked bool) {
+	if shown := excerpt(withoutSecrets(line)); unasked {
+		a.find(downloadAndRun, at, "a script that a host starts runs downloaded code: "+shown)
+	} else {
+		a.find(downloadSuggested, at, "would run downloaded code: "+shown)
 	}
 }
 

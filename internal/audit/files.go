@@ -169,11 +169,8 @@ func (a *auditor) checkScripts() {
 					break
 				}
 				line, _, _ := strings.Cut(f.text[offset:], "\n")
-				if told[f.at(offset)] = true; started[f] {
-					a.find(downloadAndRun, f.at(offset), "a script that a host starts runs downloaded code: "+excerpt(withoutSecrets(line)))
-				} else {
-					a.find(downloadSuggested, f.at(offset), "would run downloaded code: "+excerpt(withoutSecrets(line)))
-				}
+				told[f.at(offset)] = true
+				a.findDownload(f.at(offset), line, started[f])
 			}
 		}
 		a.checkSuggestions(&f.passage, started[f], told)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rigger/internal/shell"
 )
 
 // A command is a simple command of a shell, without its quotes.
@@ -204,12 +206,4 @@ func isNameRune(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_'
 }
 
-// leadingName returns the name of a variable with which s starts, or "".
-func leadingName(s string) string {
-	if s == "" || s[0] <= '9' {
-		return ""
-	}
-	return s[:len(s)-len(strings.TrimLeftFunc(s, isNameRune))]
-}
-
-func isName(s string) bool { return s != "" && leadingName(s) == s }
+func isName(s string) bool { return s != "" && shell.LeadingName(s) == s }

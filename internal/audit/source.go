@@ -13,7 +13,7 @@ import (
 
 // Source audits a product as its source has it.
 func Source(p importer.Traced) Report {
-	a := newAuditor(p.Name, p.Origin)
+	a, parts := newAuditor(p.Name, p.Origin), partsOf(p.Product)
 	declared := func(line int) Place { return Place{manifest.ProductFile, line} }
 	for _, s := range p.Servers {
 		a.server(s, declared(s.Line))
@@ -27,9 +27,9 @@ func Source(p importer.Traced) Report {
 	for _, name := range slices.Sorted(maps.Keys(p.Requires)) {
 		a.find(notAudited, declared(p.Requires[name].Line), p.Name+" requires "+name+" from "+withoutSecrets(p.Requires[name].Source))
 	}
-	a.checkDeclared(p.Product, a.checkEscapes)
-	a.checkDeclared(p.Product, a.checkHidden)
-	for _, part := range partsOf(p.Product) {
+	a.checkDeclared(p.Product, parts, a.checkEscapes)
+	a.checkDeclared(p.Product, parts, a.checkHidden)
+	for _, part := range parts {
 		f := readFile(Place{part.Path, 1}, part.Data, part.Exec)
 		if part.prompt != nil {
 			a.prompt(f, part.prompt.Name, part.prompt.Doc)
@@ -41,9 +41,9 @@ func Source(p importer.Traced) Report {
 
 // Hidden returns the findings that stop an install. It looks for no others, and so is much quicker than [Source].
 func Hidden(p importer.Traced) problem.List {
-	a := newAuditor(p.Name, p.Origin)
-	a.checkDeclared(p.Product, a.checkHidden)
-	for _, part := range partsOf(p.Product) {
+	a, parts := newAuditor(p.Name, p.Origin), partsOf(p.Product)
+	a.checkDeclared(p.Product, parts, a.checkHidden)
+	for _, part := range parts {
 		if parsed := part.prompt != nil || part.plugin != ""; mayHide(part.Data, parsed) {
 			a.checkInvisible(readFile(Place{part.Path, 1}, part.Data, false), parsed)
 		}
@@ -52,7 +52,7 @@ func Hidden(p importer.Traced) problem.List {
 }
 
 // checkDeclared checks the manifest's values as they are once their escapes are read.
-func (a *auditor) checkDeclared(p *manifest.Product, check func(*passage)) {
+func (a *auditor) checkDeclared(p *manifest.Product, parts []part, check func(*passage)) {
 	each := func(line int, values ...string) {
 		check(valueAt(strings.Join(values, "\n"), Place{manifest.ProductFile, line}))
 	}
@@ -66,7 +66,7 @@ func (a *auditor) checkDeclared(p *manifest.Product, check func(*passage)) {
 	if line := p.StatusLine; line != nil {
 		each(line.Line, line.Command)
 	}
-	for _, part := range partsOf(p) { // a model is shown the names of files too
+	for _, part := range parts { // a model is shown the names of files too
 		check(valueAt(part.Path, Place{Path: part.Path}))
 	}
 }

@@ -1,29 +1,19 @@
 package audit
 
 import (
-	"iter"
 	"strings"
-)
 
-// after yields the offset of each opening in text, and what follows it.
-func after(text, opening string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for at := 0; ; at += len(opening) {
-			i := strings.Index(text[at:], opening)
-			if at += i; i < 0 || !yield(at, text[at+len(opening):]) {
-				return
-			}
-		}
-	}
-}
+	"rigger/internal/shell"
+	"rigger/internal/substring"
+)
 
 // shellVariables lists what shell text reads from the environment: ${env:NAME},
 // and each variable in capitals that it does not set from something else.
 func (a *auditor) shellVariables(p *passage) {
 	own := assigned(p.text)
-	for at, rest := range after(p.text, "$") {
+	for at, rest := range substring.After(p.text, "$") {
 		rest, explicit := strings.CutPrefix(strings.TrimPrefix(rest, "{"), "env:")
-		if name := leadingName(rest); name != "" && (explicit || name == strings.ToUpper(name) && !own[name] && !isOfShell(name)) {
+		if name := shell.LeadingName(rest); name != "" && (explicit || name == strings.ToUpper(name) && !own[name] && !isOfShell(name)) {
 			a.reads(name, p.at(at))
 		}
 	}
@@ -36,7 +26,7 @@ func assigned(script string) map[string]bool {
 		var set []string
 		declares := false
 		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r <= ' ' || r == ';' }) {
-			name := leadingName(word)
+			name := shell.LeadingName(word)
 			if rest := word[len(name):]; strings.HasPrefix(rest, "=") || declares && rest == "" {
 				set = append(set, name)
 			}
@@ -47,8 +37,8 @@ func assigned(script string) map[string]bool {
 				}
 				set = nil
 			}
-			for _, rest := range after(word, "$") {
-				seen[leadingName(strings.TrimPrefix(rest, "{"))] = true
+			for _, rest := range substring.After(word, "$") {
+				seen[shell.LeadingName(strings.TrimPrefix(rest, "{"))] = true
 			}
 		}
 		for _, name := range set {
@@ -70,10 +60,10 @@ func isOfShell(name string) bool {
 // codeVariables lists what a script in another language reads from the environment by name.
 func (a *auditor) codeVariables(p *passage) {
 	for _, opening := range [...]string{"process.env.", "process.env[", "Bun.env.", "Deno.env.get(", "environ[", "environ.get(", "getenv(", "ENV[", "ENV.fetch(", "$ENV{", "$env:"} {
-		for at, rest := range after(p.text, opening) {
+		for at, rest := range substring.After(p.text, opening) {
 			unquoted := strings.TrimLeft(rest, `"'`)
 			isLiteral := len(unquoted) < len(rest) || !strings.ContainsAny(opening[len(opening)-1:], "[(")
-			if name := leadingName(unquoted); name != "" && isLiteral {
+			if name := shell.LeadingName(unquoted); name != "" && isLiteral {
 				a.reads(name, p.at(at))
 			}
 		}

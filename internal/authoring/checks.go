@@ -3,7 +3,6 @@ package authoring
 import (
 	"bytes"
 	"fmt"
-	"iter"
 	"path"
 	"runtime"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"rigger/internal/problem"
 	"rigger/internal/secret"
+	"rigger/internal/substring"
 	"rigger/manifest"
 )
 
@@ -38,20 +38,8 @@ func (l *linter) checkPart(p part) {
 	}
 }
 
-// after yields the offset of each opening in text, and what follows it.
-func after(text, opening string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for at := 0; ; at += len(opening) {
-			i := strings.Index(text[at:], opening)
-			if at += i; i < 0 || !yield(at, text[at+len(opening):]) {
-				return
-			}
-		}
-	}
-}
-
 func (l *linter) checkCommands(p part, text string) {
-	for at, rest := range after(text, commandOpening) {
+	for at, rest := range substring.After(text, commandOpening) {
 		name, _, closed := strings.Cut(rest, "}")
 		known := commandNames(l.Product)
 		if !closed || slices.Contains(known, name) {
@@ -87,7 +75,7 @@ func commandNames(products ...*manifest.Product) (names []string) {
 }
 
 func (l *linter) checkAssets(p part, text string) {
-	for at, rest := range after(text, rootOpening) {
+	for at, rest := range substring.After(text, rootOpening) {
 		end := strings.IndexAny(rest+" ", " \t\r\n\"'`)],;:|&<>*${[\\")
 		name := path.Clean(strings.TrimRight(rest[:end], "."))
 		// The path may go on past where it seems to end: in quotes, or with a variable.

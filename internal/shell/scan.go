@@ -53,7 +53,7 @@ func (s *scanner) note(words []string, fallback bool) {
 	for i, word := range words {
 		name, _, assigns := strings.Cut(word, "=")
 		switch {
-		case assigns && name != "" && name == leadingName(name):
+		case assigns && name != "" && name == LeadingName(name):
 			s.optional[name], s.lost = true, s.lost || name == "PATH"
 			continue
 		case among(" ! { } exec export time ", word), word == "command" && i+1 < len(words) && !strings.HasPrefix(words[i+1], "-"):
@@ -137,7 +137,7 @@ func (s *scanner) word() string {
 
 // expansion reads what follows a "$".
 func (s *scanner) expansion() string {
-	if name := leadingName(s.rest); name != "" {
+	if name := LeadingName(s.rest); name != "" {
 		s.rest = s.rest[len(name):]
 		return s.value(name)
 	}
@@ -145,7 +145,7 @@ func (s *scanner) expansion() string {
 	switch {
 	case strings.HasPrefix(s.rest, "{"):
 		inner, s.rest, _ = strings.Cut(s.rest[1:], "}")
-		if name := strings.TrimSuffix(inner, "-"); name != "" && name == leadingName(name) {
+		if name := strings.TrimSuffix(inner, "-"); name != "" && name == LeadingName(name) {
 			s.read = append(s.read, name)
 			return s.value(name)
 		}
@@ -164,8 +164,8 @@ func (s *scanner) value(name string) string {
 	return unknown
 }
 
-// leadingName returns the name of a variable that text starts with, or "".
-func leadingName(text string) string {
+// LeadingName returns the name of the variable that its text starts with, or "".
+func LeadingName(text string) string {
 	for i, c := range text {
 		if c != '_' && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (i == 0 || c < '0' || c > '9') {
 			return text[:i]

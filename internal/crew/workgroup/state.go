@@ -232,9 +232,6 @@ func (g *Group) readSpecs() error {
 	return nil
 }
 
-// Spec returns a node's spec.
-func (g *Group) Spec(node string) *spec.Spec { return g.specs[node] }
-
 // Criteria returns the criteria of all the specs.
 func (g *Group) Criteria() []Criterion { return g.criteria }
 
